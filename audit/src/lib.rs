@@ -1,0 +1,1 @@
+//! Audits and compares the tools of any MCP server.

@@ -1,0 +1,50 @@
+//! Writes reports to the terminal, a file or a pipe.
+
+use std::io::{self, Write};
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+use toolguide_audit::escape;
+
+/// The form of a report.
+#[allow(dead_code)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+    Markdown,
+}
+
+/// Prints `text`, with its styles only where they are wanted. A reader that has gone away is not
+/// an error, so that `| head` leaves the exit code as it would have been.
+pub fn print(text: &str) -> Result<()> {
+    let mut out = anstream::stdout().lock();
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result.context("cannot write the output"),
+    }
+}
+
+/// Prints `value` as indented JSON.
+pub fn print_json(value: &impl Serialize) -> Result<()> {
+    print(&escape::json(
+        &(serde_json::to_string_pretty(value)? + "\n"),
+    ))
+}
+
+/// Prints a line for the person at the terminal, apart from the report.
+pub fn note(line: &str) {
+    // With standard error closed there is nobody left to tell.
+    let _ = writeln!(anstream::stderr(), "{line}");
+}
+
+/// The columns that a text report may fill.
+#[allow(dead_code)]
+pub fn width() -> u16 {
+    let asked = std::env::var("COLUMNS")
+        .ok()
+        .and_then(|columns| columns.parse().ok());
+    let measured = || terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0);
+    asked.or_else(measured).unwrap_or(100).max(40)
+}

@@ -1,0 +1,80 @@
+//! Recognises a client's configuration by its keys, before anything in it can be shown.
+
+use serde_json::Value;
+
+use super::Error;
+use super::tool::{INPUT_SCHEMA_KEYS, has_input_schema, is_definition, is_schema};
+
+const LIST_KEYS: [&str; 3] = ["mcpServers", "mcp_servers", "context_servers"];
+const ENTRY_KEYS: [&str; 6] = ["command", "env", "url", "headers", "serverUrl", "httpUrl"];
+
+/// Members of a tool or a result whose keys are the server's to choose.
+const FREE_FORM_KEYS: [&str; 4] = ["_meta", "annotations", "icons", "outputSchema"];
+
+/// Fails if a list of servers, or a server's entry, is anywhere in `value` outside a tool.
+pub(super) fn refuse(value: &Value) -> Result<(), Error> {
+    let members = match value {
+        Value::Array(items) => return items.iter().try_for_each(refuse),
+        Value::Object(members) => members,
+        _ => return Ok(()),
+    };
+    if let Some(key) = LIST_KEYS.into_iter().find(|&key| members.contains_key(key)) {
+        return Err(Error::ClientConfig { key });
+    }
+    let entry_key = ENTRY_KEYS.into_iter().find(|&key| {
+        members
+            .get(key)
+            .is_some_and(|member| !holds_tools(key, member))
+    });
+    // A tool may link to its documentation, but has no use for an environment.
+    let is_tool = is_definition(value) && has_input_schema(value);
+    let secrets = ["env", "headers"]
+        .into_iter()
+        .find(|&key| members.contains_key(key));
+    match if is_tool { secrets } else { entry_key } {
+        Some(key) => Err(Error::ClientConfig { key }),
+        None if is_tool => Ok(()),
+        None => members
+            .iter()
+            .filter(|(key, member)| !FREE_FORM_KEYS.contains(&key.as_str()) && !is_schema(member))
+            .try_for_each(|(_, member)| refuse(member)),
+    }
+}
+
+/// Whether the member `key` is a tool or a server that happens to have that name.
+fn holds_tools(key: &str, member: &Value) -> bool {
+    let is_tool = |value: &Value| has_input_schema(value) || value["description"].is_string();
+    is_tool(member)
+        || member["name"] == key
+        || member["tools"].is_array()
+        || member["result"]["tools"].is_array()
+        || is_tool(&member[0])
+        || is_tool(&member["function"])
+}
+
+/// The same verdict for text that does not parse, from the keys that can be made out.
+pub(super) fn refuse_text(text: &str) -> Result<(), Error> {
+    let has_key = |key: &str| {
+        text.match_indices(key).any(|(at, _)| {
+            let after = text[at + key.len()..].trim_start_matches(['"', '\'', '”', ' ', '\t']);
+            !text[..at].ends_with(char::is_alphanumeric) && after.starts_with([':', '=', '.'])
+        })
+    };
+    let entry_key = || {
+        let has_tools = INPUT_SCHEMA_KEYS
+            .into_iter()
+            .chain(["properties", "jsonrpc"])
+            .any(has_key);
+        ENTRY_KEYS
+            .into_iter()
+            .find(|key| !has_tools && has_key(key))
+    };
+    match LIST_KEYS
+        .into_iter()
+        .find(|key| has_key(key))
+        .or_else(entry_key)
+    {
+        Some(key) => Err(Error::ClientConfig { key }),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,113 @@
+//! A server's tools, read from any of the shapes that people save them in.
+
+mod config;
+mod error;
+mod shape;
+mod tool;
+mod transcript;
+
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+pub use error::Error;
+pub use tool::Tool;
+
+/// The most input that is read: 64 MiB.
+pub const MAX_BYTES: usize = 64 << 20;
+/// The most tools that are read.
+pub const MAX_TOOLS: usize = 50_000;
+
+/// The tools of one server, or of several, with whatever came with them.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Manifest {
+    /// The tools, in the order received.
+    pub tools: Vec<Tool>,
+    /// The server's instructions.
+    pub instructions: Option<String>,
+    /// The guides that several tools share. A tool's own guide is [`Tool::guide`].
+    pub topics: Vec<Topic>,
+    /// Whether this is one page of a longer list, so that every count is a lower bound.
+    pub partial: bool,
+}
+
+/// A guide that several tools share.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Topic {
+    /// The name that `get_tool_guide` takes.
+    pub name: String,
+    /// One line on what it covers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub summary: Option<String>,
+    /// Its text.
+    pub guide: String,
+}
+
+impl Manifest {
+    /// Reads a saved manifest: JSON in any accepted shape, curl's `data:` lines, or a stdio
+    /// transcript; in UTF-8, or in UTF-16 with a byte-order mark.
+    pub fn parse(bytes: &[u8]) -> Result<Self, Error> {
+        if bytes.len() > MAX_BYTES {
+            return Err(Error::TooLarge);
+        }
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+        let read = match serde_json::from_str(&text) {
+            _ if malformed => Err(Error::Encoding),
+            Ok(value) => return Self::from_value(value),
+            Err(_) if text.trim().is_empty() => Err(Error::Empty),
+            Err(error) => transcript::read(&text, error),
+        };
+        read.map_err(|error| config::refuse_text(&text).err().unwrap_or(error))
+    }
+
+    /// Reads a manifest from JSON in any accepted shape.
+    pub fn from_value(value: Value) -> Result<Self, Error> {
+        match value {
+            Value::Array(messages) if messages.first().is_some_and(transcript::is_message) => {
+                transcript::from_messages(messages)
+            }
+            message if transcript::is_message(&message) => transcript::from_messages(vec![message]),
+            value => shape::read(value),
+        }
+    }
+
+    /// Whether any guide or topic came with the tools.
+    pub fn has_guides(&self) -> bool {
+        !self.topics.is_empty() || self.tools.iter().any(|tool| tool.guide.is_some())
+    }
+
+    /// The `{"tools": […]}` form, which [`Manifest::from_value`] reads back as it was.
+    pub fn to_value(&self) -> Value {
+        let mut out = Map::new();
+        out.insert(
+            "tools".into(),
+            self.tools.iter().map(Tool::as_sent).collect(),
+        );
+        if self.tools.iter().any(|tool| tool.server.is_some()) {
+            let servers = self.tools.iter().map(|tool| json!(tool.server));
+            out.insert("toolServers".into(), servers.collect());
+        }
+        if self.partial {
+            // The real cursor is no use away from its session; that there is one is what counts.
+            out.insert("nextCursor".into(), "…".into());
+        }
+        if let Some(instructions) = &self.instructions {
+            out.insert("instructions".into(), json!(instructions));
+        }
+        if self.has_guides() {
+            let guides = self.tools.iter().filter_map(|tool| {
+                let mut entry = json!({"name": tool.name(), "guide": tool.guide.as_ref()?});
+                if !tool.topics.is_empty() {
+                    entry["topics"] = json!(tool.topics);
+                }
+                if let Some(server) = &tool.server {
+                    entry["server"] = json!(server);
+                }
+                Some(entry)
+            });
+            out.insert("guides".into(), guides.collect());
+            out.insert("topics".into(), json!(self.topics));
+        }
+        Value::Object(out)
+    }
+}

@@ -1,0 +1,4 @@
+//! The rules, through their public interface.
+
+mod budget;
+mod descriptions;

@@ -11,12 +11,27 @@
 //! # Ok::<(), toolguide_audit::manifest::Error>(())
 //! ```
 
+pub mod audit;
+pub mod budget;
+pub mod docs;
 pub mod escape;
+pub mod live;
 pub mod manifest;
 pub mod overlap;
 pub mod render;
-pub mod source;
 pub mod tokens;
+pub mod traps;
+
+mod params;
+mod sentences;
+mod source;
+mod web;
 
 pub use manifest::{Manifest, Tool, Topic};
 pub use source::Source;
+
+/// Told how long work is going: the stage, how much of it is done, and of how much if known.
+pub type Progress<'a> = &'a (dyn Fn(&'static str, usize, Option<usize>) + Sync);
+
+/// The [`Progress`] that shows nothing.
+pub fn no_progress(_stage: &'static str, _done: usize, _total: Option<usize>) {}

@@ -4,7 +4,7 @@
 //! for a pipe or under `NO_COLOR`.
 
 use anstyle::{AnsiColor, Style};
-use comfy_table::{CellAlignment, ContentArrangement, Table, presets};
+use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, Table, presets};
 
 use crate::escape;
 
@@ -66,12 +66,25 @@ pub fn text_table<const N: usize>(
     for (column, kind) in table.column_iter_mut().zip(columns) {
         column.set_padding((2, 0));
         if let Column::Right(_) = kind {
+            column.set_constraint(ColumnConstraint::ContentWidth);
             column.set_cell_alignment(CellAlignment::Right);
         }
     }
     let text = table.trim_fmt();
     let (header, body) = text.split_once('\n').unwrap_or((&text, ""));
     format!("{DIM}{header}{DIM:#}\n{body}\n")
+}
+
+/// Plain `text` as indented lines for a terminal `width` columns wide. It is escaped here.
+pub fn paragraph(text: &str, indent: usize, width: u16) -> String {
+    let margin = " ".repeat(indent);
+    let options = textwrap::Options::new(width.into())
+        .initial_indent(&margin)
+        .subsequent_indent(&margin);
+    textwrap::fill(
+        &escape::terminal(text),
+        options.word_splitter(textwrap::WordSplitter::NoHyphenation),
+    ) + "\n"
 }
 
 /// A Markdown table. Cells are Markdown already, from [`escape::markdown`] or

@@ -1,8 +1,15 @@
 //! The command line: one file a subcommand, and the exit codes that they share.
 
+mod audit;
+mod budget;
+mod call;
+mod docs;
+mod input;
 mod list;
 mod output;
+mod progress;
 mod source;
+mod traps;
 
 use std::process::ExitCode;
 
@@ -12,7 +19,7 @@ use toolguide_audit::render::BAD;
 
 /// Audit the tools of any MCP server, and see what a new version breaks.
 #[derive(Parser)]
-#[command(name = "toolguide", version, max_term_width = 100)]
+#[command(name = "toolguide", version, max_term_width = 100, after_help = AFTER_HELP)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -21,19 +28,44 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     List(list::Args),
+    Audit(audit::Args),
+    Call(call::Args),
+    Budget(budget::Args),
+    Traps(traps::Args),
+    Docs(docs::Args),
 }
 
 /// How a subcommand ended when its input was usable. An error exits with 2.
 #[derive(Clone, Copy)]
 pub enum Outcome {
     Passed,
-    #[allow(dead_code)]
     Failed,
 }
+
+impl Outcome {
+    fn failed_if(failed: bool) -> Self {
+        if failed { Self::Failed } else { Self::Passed }
+    }
+}
+
+const AFTER_HELP: &str = "\
+A source is a manifest file, `-` for standard input, a Streamable HTTP URL, or `-- COMMAND` last
+on the line:
+
+  toolguide audit -- ./my-server
+  toolguide list https://example.com/mcp > tools.json
+  toolguide diff tools.json -- ./my-server
+
+Exit codes: 0 fine, 1 a check failed, 2 unusable input or usage.";
 
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::List(args) => args.run(),
+        Command::Audit(args) => args.run(),
+        Command::Call(args) => args.run(),
+        Command::Budget(args) => args.run(),
+        Command::Traps(args) => args.run(),
+        Command::Docs(args) => args.run(),
     };
     match outcome {
         Ok(Outcome::Passed) => ExitCode::SUCCESS,

@@ -5,15 +5,23 @@ use std::io::{self, Write};
 use anyhow::{Context, Result};
 use serde::Serialize;
 use toolguide_audit::escape;
+use toolguide_audit::render::WARN;
 
 /// The form of a report.
-#[allow(dead_code)]
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
     #[default]
     Text,
     Json,
     Markdown,
+}
+
+/// The form of output that is not a report.
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum PlainFormat {
+    #[default]
+    Text,
+    Json,
 }
 
 /// Prints `text`, with its styles only where they are wanted. A reader that has gone away is not
@@ -39,8 +47,15 @@ pub fn note(line: &str) {
     let _ = writeln!(anstream::stderr(), "{line}");
 }
 
+/// Prints a warning, apart from the report.
+pub fn warn(message: &str) {
+    note(&format!(
+        "{WARN}warning:{WARN:#} {}",
+        escape::terminal(message)
+    ));
+}
+
 /// The columns that a text report may fill.
-#[allow(dead_code)]
 pub fn width() -> u16 {
     let asked = std::env::var("COLUMNS")
         .ok()

@@ -20,6 +20,9 @@ pub enum Error {
     /// The input has more than [`MAX_TOOLS`](super::MAX_TOOLS).
     #[error("the input is over the limit of 50,000 tools; read one server at a time")]
     TooManyTools,
+    /// The input could not be read.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
     /// The input is blank.
     #[error("the input is empty; expected the JSON of a tools/list response")]
     Empty,
@@ -60,7 +63,7 @@ pub enum Error {
 
 impl Error {
     /// A syntax error in text that starts `lines_before` lines into the input.
-    pub(super) fn syntax(error: &serde_json::Error, lines_before: usize) -> Self {
+    pub(crate) fn syntax(error: &serde_json::Error, lines_before: usize) -> Self {
         let text = error.to_string();
         let reason = match text.split(" at line ").next() {
             _ if error.is_eof() => "it is cut short",
@@ -73,4 +76,18 @@ impl Error {
             column: error.column(),
         }
     }
+}
+
+/// Why a manifest cannot stand for one whole server.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum NotOneServer {
+    /// It lacks tools.
+    #[error(
+        "the manifest is one page of a longer list; use the live server, or save every page with `toolguide list`"
+    )]
+    OnePage,
+    /// It is a map of servers.
+    #[error("the manifest has several servers; give one at a time")]
+    Several,
 }

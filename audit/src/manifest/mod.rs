@@ -6,11 +6,15 @@ mod shape;
 mod tool;
 mod transcript;
 
+use std::borrow::Cow;
+use std::io::Read;
+
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-pub use error::Error;
+pub use error::{Error, NotOneServer};
 pub use tool::Tool;
+pub(crate) use transcript::has_next_page;
 
 /// The most input that is read: 64 MiB.
 pub const MAX_BYTES: usize = 64 << 20;
@@ -47,17 +51,26 @@ impl Manifest {
     /// Reads a saved manifest: JSON in any accepted shape, curl's `data:` lines, or a stdio
     /// transcript; in UTF-8, or in UTF-16 with a byte-order mark.
     pub fn parse(bytes: &[u8]) -> Result<Self, Error> {
-        if bytes.len() > MAX_BYTES {
-            return Err(Error::TooLarge);
-        }
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-        let read = match serde_json::from_str(&text) {
-            _ if malformed => Err(Error::Encoding),
-            Ok(value) => return Self::from_value(value),
+        let text = decode(bytes)?;
+        shape::refuse_long_list(&text)?;
+        match serde_json::from_str(&text) {
+            Ok(value) => Self::from_value(value),
             Err(_) if text.trim().is_empty() => Err(Error::Empty),
-            Err(error) => transcript::read(&text, error),
-        };
-        read.map_err(|error| config::refuse_text(&text).err().unwrap_or(error))
+            Err(error) => config::refuse_text(&text).and_then(|()| transcript::read(&text, error)),
+        }
+    }
+
+    /// Like [`Manifest::parse`], reading no more than the limit from `reader`.
+    pub fn read(reader: impl Read) -> Result<Self, Error> {
+        Self::parse(&read_bytes(reader)?)
+    }
+
+    /// The tools that a server sent. They are definitions whatever their keys, never a
+    /// configuration.
+    pub(crate) fn from_definitions(definitions: Vec<Value>) -> Result<Self, Error> {
+        let mut manifest = Self::default();
+        shape::add_array(&mut manifest, definitions, None)?;
+        Ok(manifest)
     }
 
     /// Reads a manifest from JSON in any accepted shape.
@@ -68,6 +81,25 @@ impl Manifest {
             }
             message if transcript::is_message(&message) => transcript::from_messages(vec![message]),
             value => shape::read(value),
+        }
+    }
+
+    pub(crate) fn require_every_page(&self) -> Result<(), NotOneServer> {
+        if self.partial {
+            Err(NotOneServer::OnePage)
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(crate) fn require_one_server(&self) -> Result<(), NotOneServer> {
+        match self
+            .tools
+            .windows(2)
+            .any(|pair| pair[0].server != pair[1].server)
+        {
+            true => Err(NotOneServer::Several),
+            false => self.require_every_page(),
         }
     }
 
@@ -109,5 +141,27 @@ impl Manifest {
             out.insert("topics".into(), json!(self.topics));
         }
         Value::Object(out)
+    }
+}
+
+/// Reads any text file as a manifest is read: up to [`MAX_BYTES`], in UTF-8, or in UTF-16 with a
+/// byte-order mark.
+pub fn read_text(reader: impl Read) -> Result<String, Error> {
+    decode(&read_bytes(reader)?).map(Cow::into_owned)
+}
+
+fn read_bytes(reader: impl Read) -> Result<Vec<u8>, Error> {
+    let mut bytes = Vec::new();
+    reader.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Error> {
+    if bytes.len() > MAX_BYTES {
+        return Err(Error::TooLarge);
+    }
+    match encoding_rs::UTF_8.decode(bytes) {
+        (text, _, false) => Ok(text),
+        (_, _, true) => Err(Error::Encoding),
     }
 }

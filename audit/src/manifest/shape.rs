@@ -2,11 +2,34 @@
 
 use std::collections::HashMap;
 
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
 use super::tool::{has_input_schema, is_definition};
 use super::{Error, MAX_TOOLS, Manifest, Tool, Topic, config, transcript};
 use crate::escape;
+
+/// Refuses too many tools in the usual shapes without building them, which could take gigabytes.
+pub(super) fn refuse_long_list(text: &str) -> Result<(), Error> {
+    #[derive(Default, Deserialize)]
+    #[serde(default)]
+    struct Listing {
+        tools: Vec<IgnoredAny>,
+        result: Option<Box<Listing>>,
+    }
+    if text.len() < 1 << 20 {
+        return Ok(());
+    }
+    let tools = match text.trim_start().starts_with('[') {
+        true => serde_json::from_str(text),
+        false => serde_json::from_str(text).map(|l: Listing| l.result.map_or(l.tools, |r| r.tools)),
+    };
+    match tools {
+        Ok(tools) if tools.len() > MAX_TOOLS => Err(Error::TooManyTools),
+        _ => Ok(()),
+    }
+}
 
 pub(super) fn read(value: Value) -> Result<Manifest, Error> {
     config::refuse(&value)?;
@@ -76,7 +99,7 @@ fn add_map(
     Ok(())
 }
 
-fn add_array(
+pub(super) fn add_array(
     manifest: &mut Manifest,
     tools: Vec<Value>,
     server: Option<&str>,

@@ -102,9 +102,24 @@ impl Tool {
         }
     }
 
+    /// The name, cut short if it is absurd: a report may repeat it many thousand times.
+    pub(crate) fn short_name(&self) -> String {
+        crate::escape::shorten(self.name(), 256).into_owned()
+    }
+
     /// The description as served, guide pointer included.
     pub fn description(&self) -> Option<&str> {
         self.text("description")
+    }
+
+    /// The description without the pointer to its guide.
+    pub fn head(&self) -> Option<&str> {
+        let served = self.description()?;
+        Some(
+            served
+                .strip_suffix(toolguide_rules::POINTER)
+                .unwrap_or(served),
+        )
     }
 
     /// The input schema, under whichever known key it came.

@@ -13,7 +13,7 @@ pub(super) fn is_message(value: &Value) -> bool {
                 .is_some_and(|members| members.keys().all(|key| key == "result" || key == "id")))
 }
 
-pub(super) fn has_next_page(listing: &Value) -> bool {
+pub(crate) fn has_next_page(listing: &Value) -> bool {
     // The Python SDK saves its field names, and some servers end the list with an empty cursor.
     ["nextCursor", "next_cursor"]
         .iter()

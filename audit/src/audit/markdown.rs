@@ -1,0 +1,94 @@
+//! The audit as Markdown, for a pull request or a job summary.
+
+use super::Report;
+use super::view::{MISSING, PAIRS, PARTS, PLACES, ROWS, TOOLS, more};
+use crate::escape::{markdown, markdown_code};
+use crate::render::{markdown_table, number};
+
+impl Report {
+    /// The report as Markdown. It shows the worst offenders, or with `all`, every row.
+    pub fn to_markdown(&self, all: bool) -> String {
+        let (rows, places) = if all {
+            (usize::MAX, usize::MAX)
+        } else {
+            (ROWS, PLACES)
+        };
+        let rest = |total, shown| more(total, shown).map(|more| format!("\n…{more}.\n"));
+
+        let mut out = format!(
+            "## Tool audit\n\n**{}** (`o200k_base`): {}.\n",
+            self.headline(),
+            self.counts().join(", ")
+        );
+        out.extend(
+            self.caveats()
+                .iter()
+                .map(|caveat| format!("\n> {caveat}\n")),
+        );
+        if self.tools.is_empty() {
+            return out;
+        }
+        out += "\n### Where the tokens go\n\n";
+        out += &markdown_table(PARTS, self.parts());
+        out += "\n### Largest tools\n\n";
+        out += &markdown_table(
+            TOOLS,
+            self.largest_tools()
+                .take(rows)
+                .map(|row| names_as_code(row, 1)),
+        );
+        out.extend(rest(self.tools.len(), rows));
+
+        out += "\n### Overlap\n\n";
+        if self.summary.overlapping_pairs == 0 {
+            out += "No two tools look alike.\n";
+        } else {
+            out += &markdown_table(
+                PAIRS,
+                self.pairs().take(rows).map(|row| names_as_code(row, 2)),
+            );
+            out.extend(rest(
+                self.summary.overlapping_pairs,
+                rows.min(self.overlap.len()),
+            ));
+        }
+        out += &format!("\n{}\n", markdown(&self.overlap_note()));
+
+        let missing = self.missing(rows);
+        if !missing.is_empty() {
+            let cells = missing
+                .iter()
+                .take(rows)
+                .map(|[tool, params]| [markdown_code(tool), markdown(params)]);
+            out += "\n### Missing descriptions\n\n";
+            out += &markdown_table(MISSING, cells);
+            out.extend(rest(missing.len(), rows));
+        }
+
+        if !self.findings.is_empty() {
+            out += "\n### Findings\n";
+        }
+        for findings in self.findings_by_rule() {
+            let (rule, count) = (findings[0].rule, number(findings.len()));
+            out += &format!("\n**`{}`** ×{count}{}. ", rule.id(), findings[0].affected());
+            out += &format!("{} {}\n\n", rule.problem(), rule.fix());
+            for finding in findings.iter().take(places) {
+                out += &format!(
+                    "- {}: {}\n",
+                    markdown_code(&finding.place()),
+                    markdown(&finding.message)
+                );
+            }
+            out.extend(more(findings.len(), places).map(|more| format!("- …{more}\n")));
+        }
+        out
+    }
+}
+
+/// `row` with its first cells, which hold names, as code. The others hold numbers.
+fn names_as_code<const N: usize>(mut row: [String; N], names: usize) -> [String; N] {
+    row[..names]
+        .iter_mut()
+        .for_each(|name| *name = markdown_code(name));
+    row
+}

@@ -1,0 +1,237 @@
+//! A Markdown reference of a server's tools, and where it goes in a file that has other text.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use serde_json::Value;
+
+use crate::escape::{markdown, markdown_code};
+use crate::manifest::NotOneServer;
+use crate::params::{self, Param, list};
+use crate::render::Column::Left;
+use crate::render::{counted, markdown_table};
+use crate::{Manifest, Tool, sentences};
+
+/// The line that opens the reference inside a longer file.
+pub const START: &str = "<!-- toolguide:start -->";
+/// The line that closes it.
+pub const END: &str = "<!-- toolguide:end -->";
+
+const NOTICE: &str = "<!-- Written by `toolguide docs`. Edit the tools, not this text. -->";
+
+/// How much a reference says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detail {
+    /// The count, and a table of names and first sentences.
+    Summary,
+    /// The summary, then each tool's description, parameters and guide, and the topics.
+    Full,
+}
+
+/// The reference of `manifest`, with its tools sorted by name.
+pub fn reference(manifest: &Manifest, detail: Detail) -> Result<String, NotOneServer> {
+    manifest.require_every_page()?;
+    let mut tools: Vec<_> = manifest.tools.iter().collect();
+    tools.sort_by_key(|tool| (&tool.server, tool.name()));
+    let mut blocks = vec![NOTICE.to_owned()];
+    if detail == Detail::Full {
+        blocks.push("## Tools".into());
+    }
+    blocks.push(format!("{}.", counted(tools.len(), "tool")));
+    if !tools.is_empty() {
+        let row = |tool: &&Tool| {
+            let sentences = sentences::split(tool.head().unwrap_or_default());
+            [
+                markdown_code(&tool.label()),
+                markdown(sentences.first().map_or("", |first| first)),
+            ]
+        };
+        blocks.push(markdown_table(
+            [Left("Tool"), Left("Does")],
+            tools.iter().map(row),
+        ));
+    }
+    if detail == Detail::Full {
+        blocks.extend(tools.into_iter().flat_map(tool_blocks));
+        if !manifest.topics.is_empty() {
+            blocks.push("## Topics".into());
+        }
+        for topic in &manifest.topics {
+            blocks.push(format!("### {}", markdown_code(&topic.name)));
+            blocks.extend(
+                topic
+                    .summary
+                    .iter()
+                    .chain([&topic.guide])
+                    .map(|text| prose(text)),
+            );
+        }
+        if let Some(instructions) = &manifest.instructions {
+            blocks.extend(["## Instructions".into(), prose(instructions)]);
+        }
+    }
+    let blocks: Vec<_> = blocks
+        .iter()
+        .map(|block| block.trim_end())
+        .filter(|b| !b.is_empty())
+        .collect();
+    Ok(blocks.join("\n\n") + "\n")
+}
+
+/// The part of `file` that holds the reference: the lines between [`START`] and [`END`], or all of
+/// a file that is empty or opens with a reference. `None` if it has no place for one.
+pub fn place(file: &str) -> Option<Range<usize>> {
+    let mut offset = 0;
+    let mut start = None;
+    for line in file.split_inclusive('\n') {
+        match (line.trim(), start) {
+            (START, None) => start = Some(offset + line.len()),
+            (END, Some(start)) => return Some(start..offset),
+            _ => {}
+        }
+        offset += line.len();
+    }
+    let is_all_ours = file.trim().is_empty() || file.trim_start().starts_with(NOTICE);
+    (start.is_none() && is_all_ours).then_some(0..file.len())
+}
+
+fn tool_blocks(tool: &Tool) -> Vec<String> {
+    let mut blocks = vec![
+        format!("### {}", markdown_code(&tool.label())),
+        traits(tool),
+    ];
+    blocks.extend(tool.head().map(prose));
+    if let Some(root) = tool.input_schema() {
+        let rows: Vec<_> = params::all(root)
+            .iter()
+            .map(|param| param_row(root, param))
+            .collect();
+        if !rows.is_empty() {
+            blocks.push(markdown_table(
+                ["Parameter", "Type", "Required", "Description"].map(Left),
+                rows,
+            ));
+        }
+    } else if let Some(key) = tool.unknown_schema_keys().next() {
+        blocks.push(format!(
+            "Its parameters are under {}, and were not read.",
+            markdown_code(key)
+        ));
+    }
+    if let Some(guide) = tool.guide.as_ref().filter(|guide| !guide.trim().is_empty()) {
+        blocks.extend(["**Guide**".into(), prose(guide)]);
+    }
+    if !tool.topics.is_empty() {
+        let topics: Vec<_> = tool
+            .topics
+            .iter()
+            .map(|topic| markdown_code(topic))
+            .collect();
+        blocks.push(format!("Topics: {}.", topics.join(", ")));
+    }
+    blocks
+}
+
+/// The tool's title, and the annotations that it claims.
+fn traits(tool: &Tool) -> String {
+    let member = |key| tool.definition().get(key).unwrap_or(&Value::Null);
+    let annotations = member("annotations");
+    let hints = [
+        ("readOnlyHint", "read-only"),
+        ("destructiveHint", "destructive"),
+        ("idempotentHint", "idempotent"),
+        ("openWorldHint", "open world"),
+    ];
+    let claimed = hints
+        .iter()
+        .filter(|(key, _)| annotations[key] == true)
+        .map(|(_, word)| format!("*{word}*"));
+    let title = member("title")
+        .as_str()
+        .or(annotations["title"].as_str())
+        .map(markdown);
+    title
+        .into_iter()
+        .chain(claimed)
+        .collect::<Vec<_>>()
+        .join(" · ")
+}
+
+fn param_row(root: &Value, param: &Param) -> [String; 4] {
+    let meanings = || params::meanings(root, param.schema);
+    let code = |value: &Value| markdown_code(&value.to_string());
+    let kinds = |schema: &Value| {
+        let values = list(&schema["enum"]).chain(schema.get("const"));
+        let values: Vec<_> = values.map(code).collect();
+        let name = |kind: &str| match params::meanings(root, &schema["items"])
+            .find_map(|s| s["type"].as_str())
+        {
+            Some(item) if kind == "array" => markdown(&format!("array of {item}")),
+            _ => markdown(kind),
+        };
+        if values.is_empty() {
+            list(&schema["type"])
+                .filter_map(Value::as_str)
+                .map(name)
+                .collect()
+        } else {
+            values
+        }
+    };
+    let mut seen = BTreeSet::new();
+    let kinds: Vec<_> = meanings()
+        .flat_map(kinds)
+        .filter(|kind| seen.insert(kind.clone()))
+        .collect();
+
+    let mut notes: Vec<_> = param.description.map(one_line).into_iter().collect();
+    for (key, word) in [
+        ("default", "Default"),
+        ("minimum", "Minimum"),
+        ("maximum", "Maximum"),
+    ] {
+        notes.extend(
+            meanings()
+                .find_map(|schema| schema.get(key))
+                .map(|value| format!("{word}: {}.", code(value))),
+        );
+    }
+    [
+        markdown_code(&param.path),
+        if kinds.is_empty() {
+            "any".into()
+        } else {
+            kinds.join(", ")
+        },
+        if param.required { "yes" } else { "no" }.into(),
+        notes.join(" "),
+    ]
+}
+
+/// `text` with its paragraphs and bullets. Apart from code spans, no other markup takes effect.
+fn prose(text: &str) -> String {
+    let mut out = String::new();
+    for line in text.trim().lines().map(str::trim) {
+        match line.strip_prefix("- ").or(line.strip_prefix("* ")) {
+            Some(item) => out += &format!("- {}\n", one_line(item)),
+            None if line.is_empty() && out.ends_with("\n\n") => {}
+            None => out += &format!("{}\n", one_line(line)),
+        }
+    }
+    out
+}
+
+fn one_line(text: &str) -> String {
+    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let pieces: Vec<_> = text.split('`').collect();
+    // Only single, paired backticks around something are sure to render as code.
+    let is_plain = pieces.len() % 2 == 1 && !text.contains("``");
+    if !is_plain {
+        return markdown(&text);
+    }
+    let piece = |(index, piece): (usize, &&str)| match index % 2 {
+        1 => markdown_code(piece),
+        _ => piece.replacen(piece.trim(), &markdown(piece), 1),
+    };
+    pieces.iter().enumerate().map(piece).collect()
+}

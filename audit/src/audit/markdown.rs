@@ -30,6 +30,10 @@ impl Report {
         }
         out += "\n### Where the tokens go\n\n";
         out += &markdown_table(PARTS, self.parts());
+        out.extend(
+            self.other_note()
+                .map(|note| format!("\n{}\n", markdown(&note))),
+        );
         out += "\n### Largest tools\n\n";
         out += &markdown_table(
             TOOLS,
@@ -54,7 +58,7 @@ impl Report {
         }
         out += &format!("\n{}\n", markdown(&self.overlap_note()));
 
-        let missing = self.missing(rows);
+        let missing = self.missing(places);
         if !missing.is_empty() {
             let cells = missing
                 .iter()

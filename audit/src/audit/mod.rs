@@ -28,7 +28,7 @@ use crate::overlap::{self, Pair, Settings};
 use crate::{Manifest, Progress, Tool, params};
 pub use finding::Finding;
 pub use rule::Rule;
-pub use size::{Size, Sizes};
+pub use size::{KeySize, Size, Sizes};
 
 /// Everything that an audit found. It serializes to the JSON of `toolguide audit`.
 #[derive(Clone, Debug, Serialize)]
@@ -57,6 +57,8 @@ pub struct Summary {
     /// The sum of the tools' sizes.
     #[serde(flatten)]
     pub sizes: Sizes,
+    /// The key that adds most to what is neither description nor schema.
+    pub largest_other_key: Option<KeySize>,
     /// How many pairs are flagged, listed or not.
     pub overlapping_pairs: usize,
     /// How many tools have parameters under an unknown key, which were not read.
@@ -118,6 +120,7 @@ pub fn run(manifest: &Manifest, settings: &Settings, progress: Progress) -> Repo
             summary: Summary {
                 tools: tools.len(),
                 sizes: sizes.iter().map(|tool| tool.sizes).sum(),
+                largest_other_key: size::largest_other_key(tools),
                 overlapping_pairs,
                 unread_schemas: tools.iter().filter(is_unread).count(),
                 lower_bound: manifest.partial,

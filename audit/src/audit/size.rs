@@ -1,5 +1,6 @@
 //! The size of a definition, and how it divides.
 
+use std::collections::BTreeMap;
 use std::iter::Sum;
 use std::ops::Add;
 
@@ -88,4 +89,30 @@ impl Sum for Sizes {
             output_schema: a.output_schema + b.output_schema,
         })
     }
+}
+
+/// The size of one key's values in all tools.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct KeySize {
+    /// The key.
+    pub key: String,
+    /// The bytes of its values as compact JSON.
+    pub bytes: usize,
+}
+
+pub(super) fn largest_other_key(tools: &[Tool]) -> Option<KeySize> {
+    let mut sizes = BTreeMap::new();
+    for (key, value) in tools.iter().flat_map(Tool::definition) {
+        if !matches!(
+            key.as_str(),
+            "name" | "description" | "inputSchema" | "outputSchema"
+        ) {
+            *sizes.entry(key).or_default() += value.to_string().len();
+        }
+    }
+    let (key, bytes) = sizes.into_iter().max_by_key(|&(_, bytes)| bytes)?;
+    Some(KeySize {
+        key: key.clone(),
+        bytes,
+    })
 }

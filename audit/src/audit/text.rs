@@ -38,6 +38,7 @@ impl Report {
         }
         out += &heading("Where the tokens go");
         out += &text_table(PARTS, self.parts(), width);
+        out.extend(self.other_note().map(|note| aside(&note, 2)));
         out += &heading("Largest tools");
         out += &text_table(TOOLS, self.largest_tools().take(rows), width);
         out.extend(rest(self.tools.len(), rows, 2));
@@ -55,7 +56,7 @@ impl Report {
         }
         out += &aside(&self.overlap_note(), 2);
 
-        let missing = self.missing(rows);
+        let missing = self.missing(places);
         if !missing.is_empty() {
             out += &heading("Missing descriptions");
             out += &text_table(MISSING, missing.iter().take(rows).cloned(), width);

@@ -18,18 +18,19 @@ pub(super) const PARTS: [Column; 5] = [
     Right("Characters"),
     Right("Bytes"),
 ];
-pub(super) const TOOLS: [Column; 5] = [
+pub(super) const TOOLS: [Column; 6] = [
     Left("Tool"),
     Right("Tokens"),
-    Right("Description"),
+    Right("Descr."),
     Right("Input"),
     Right("Output"),
+    Right("Other"),
 ];
 pub(super) const PAIRS: [Column; 4] = [
     Left("Tool"),
     Left("Looks like"),
     Right("Name"),
-    Right("Description"),
+    Right("Descr."),
 ];
 pub(super) const MISSING: [Column; 2] = [Left("Tool"), Left("Without a description")];
 
@@ -102,16 +103,29 @@ impl Report {
         .map(row)
     }
 
-    pub(super) fn largest_tools(&self) -> impl Iterator<Item = [String; 5]> {
+    /// Names the key behind "other" when one is a tenth of all bytes, as inline icons can be.
+    pub(super) fn other_note(&self) -> Option<String> {
+        let key = self.summary.largest_other_key.as_ref()?;
+        (key.bytes * 10 >= self.summary.sizes.total.bytes).then(|| {
+            format!(
+                "Of other, {} are under the key \"{}\".",
+                counted(key.bytes, "byte"),
+                key.key
+            )
+        })
+    }
+
+    pub(super) fn largest_tools(&self) -> impl Iterator<Item = [String; 6]> {
         let mut tools: Vec<_> = self.tools.iter().collect();
         tools.sort_by_key(|tool| Reverse(tool.sizes.total.tokens));
         tools.into_iter().map(|tool| {
             let sizes = tool.sizes;
-            let [total, description, input, output] = [
+            let [total, description, input, output, other] = [
                 sizes.total,
                 sizes.description,
                 sizes.input_schema,
                 sizes.output_schema,
+                sizes.other(),
             ]
             .map(|size| number(size.tokens));
             [
@@ -120,6 +134,7 @@ impl Report {
                 description,
                 input,
                 output,
+                other,
             ]
         })
     }

@@ -21,13 +21,17 @@ pub(super) fn refuse(value: &Value) -> Result<(), Error> {
     if let Some(key) = LIST_KEYS.into_iter().find(|&key| members.contains_key(key)) {
         return Err(Error::ClientConfig { key });
     }
+    let is_entry = is_definition(value);
+    let is_setting = |key, member| is_entry || !holds_tools(key, member);
     let entry_key = ENTRY_KEYS.into_iter().find(|&key| {
         members
             .get(key)
-            .is_some_and(|member| !holds_tools(key, member))
+            .is_some_and(|member| is_setting(key, member))
     });
     // A tool may link to its documentation, but has no use for an environment.
-    let is_tool = is_definition(value) && has_input_schema(value);
+    let is_tool = is_entry
+        && (value["inputSchema"].is_object()
+            || INPUT_SCHEMA_KEYS.iter().any(|key| is_schema(&value[key])));
     let secrets = ["env", "headers"]
         .into_iter()
         .find(|&key| members.contains_key(key));
@@ -60,10 +64,14 @@ pub(super) fn refuse_text(text: &str) -> Result<(), Error> {
             !text[..at].ends_with(char::is_alphanumeric) && after.starts_with([':', '=', '.'])
         })
     };
+    // Of a transcript only the tools are kept, and those are judged once they are parsed.
+    if has_key("jsonrpc") {
+        return Ok(());
+    }
     let entry_key = || {
         let has_tools = INPUT_SCHEMA_KEYS
             .into_iter()
-            .chain(["properties", "jsonrpc"])
+            .chain(["properties"])
             .any(has_key);
         ENTRY_KEYS
             .into_iter()

@@ -42,11 +42,9 @@ pub(super) fn read(text: &str, error: serde_json::Error) -> Result<Manifest, Err
     let mut lines = text.lines().enumerate().peekable();
     while let Some((number, line)) = lines.next() {
         let mut line = line.to_owned();
-        while line.starts_with("data:")
+        if line.starts_with("data:")
             && serde_json::from_str::<serde::de::IgnoredAny>(&line[5..]).is_err_and(|e| e.is_eof())
-            && let Some((_, more)) = lines.next_if(|(_, next)| next.starts_with("data:"))
         {
-            line.push_str(&more[5..]);
             // The rest of the event belongs to the same message.
             while let Some((_, more)) = lines.next_if(|(_, next)| next.starts_with("data:")) {
                 line.push_str(&more[5..]);

@@ -1,0 +1,80 @@
+//! `toolguide docs`.
+
+use crate::support::{Folder, pipe, run};
+
+const ONE: &str = r#"[{"name": "a", "description": "First. More."}]"#;
+const TWO: &str = r#"[{"name": "a", "description": "First. More."}, {"name": "b"}]"#;
+
+#[test]
+fn the_reference_has_the_count_parameters_guides_and_topics() {
+    run("docs -- STAND-IN plain")
+        .exits(0)
+        .says("\n2 tools.\n")
+        .says("| `slow` | Lists slow queries. |")
+        .says("| `limit` | integer | no | Most rows. Default: `20`. |")
+        .says("**Guide**\n\nLock waits count.\n\nTopics: `windows`.")
+        .says("An empty window proves nothing.")
+        .never_says("Reading guide");
+}
+
+#[test]
+fn code_spans_and_bullets_are_kept_and_other_markup_is_text() {
+    let manifest = r##"[{"name": "a", "description": "Use `x<y`, not <b>.\n- [a](b)\n# `odd"}]"##;
+    pipe(manifest, "docs -").says("Use `x<y`, not \\<b\\>.\n- \\[a\\](b)\n\\# \\`odd");
+}
+
+#[test]
+fn a_check_fails_once_the_tools_or_the_file_change() {
+    let folder = Folder::new().with("one", ONE).with("two", TWO);
+    let reference = folder.run("docs one").stdout;
+    folder.write("t.md", reference.replace('\n', "\r\n"));
+    folder.run("docs one --check t.md").exits(0);
+    folder
+        .run("docs two --check t.md")
+        .exits(1)
+        .says("t.md:5:")
+        .says("wanted: 2 tools.");
+    folder.write("t.md", reference + "More.\n");
+    folder.run("docs one --check t.md").exits(1);
+    folder.run("docs two --update t.md").exits(0);
+    folder.run("docs two --check t.md").exits(0);
+}
+
+#[test]
+fn an_update_changes_only_what_is_between_the_markers() {
+    let (before, after) = (
+        "# Mine\r\n<!-- toolguide:start -->\r\n",
+        "<!-- toolguide:end -->\r\nRest",
+    );
+    let folder = Folder::new()
+        .with("two", TWO)
+        .with("README.md", format!("{before}old\r\n{after}"));
+    folder
+        .run("docs two --summary --check README.md")
+        .exits(1)
+        .says("README.md:3:");
+    folder.run("docs two --summary --update README.md").exits(0);
+    folder.run("docs two --summary --check README.md").exits(0);
+    let readme = folder.read("README.md");
+    assert!(
+        readme.starts_with(before) && readme.ends_with(after),
+        "{readme}"
+    );
+    assert!(
+        readme.contains("| `a` | First. |\r\n") && !readme.contains("More"),
+        "{readme}"
+    );
+}
+
+#[test]
+fn a_file_with_no_place_for_the_reference_is_left_alone() {
+    for text in ["# Mine\n", "<!-- toolguide:start -->\nNo end.\n"] {
+        let folder = Folder::new().with("one", ONE).with("README.md", text);
+        folder
+            .run("docs one --update README.md")
+            .exits(2)
+            .says("toolguide:end");
+        folder.run("docs one --check README.md").exits(1);
+        assert_eq!(folder.read("README.md"), text);
+    }
+}

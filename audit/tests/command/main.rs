@@ -1,0 +1,15 @@
+//! The `toolguide` command, run as a process.
+
+mod audit;
+mod budget;
+mod docs;
+mod findings;
+mod http;
+mod input;
+mod mock;
+mod mutation;
+#[path = "../stand_in/sdk.rs"]
+mod sdk;
+mod stdio;
+mod support;
+mod traps;

@@ -1,0 +1,31 @@
+//! The macros of `toolguide`, which re-exports and documents them.
+
+mod ast;
+mod attr;
+mod doc;
+mod expand;
+mod function;
+mod methods;
+mod text;
+mod topic;
+mod valid;
+
+use proc_macro::TokenStream;
+
+#[expect(missing_docs, reason = "documented where it is re-exported")]
+#[proc_macro_attribute]
+pub fn mcp_tool(keys: TokenStream, item: TokenStream) -> TokenStream {
+    function::expand(keys.into(), item.into()).into()
+}
+
+#[expect(missing_docs, reason = "documented where it is re-exported")]
+#[proc_macro_attribute]
+pub fn mcp_tools(keys: TokenStream, item: TokenStream) -> TokenStream {
+    methods::expand(keys.into(), item.into()).into()
+}
+
+#[expect(missing_docs, reason = "documented where it is re-exported")]
+#[proc_macro]
+pub fn topic(input: TokenStream) -> TokenStream {
+    topic::expand(input.into()).into()
+}

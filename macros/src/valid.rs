@@ -1,0 +1,120 @@
+//! Holds a tool's names and texts to the rules, each on its own tokens.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::{Error, Result};
+use toolguide_rules::{Review, check_guide};
+
+use crate::ast::{Param, Tool};
+use crate::text::{Checks, Text, check};
+
+pub fn check(tool: &Tool) -> Result<Checks> {
+    distinct_names(&tool.params)?;
+    let mut checks = Checks::default();
+    check!(checks, check_tool_name, &tool.name);
+    if let Some(title) = &tool.keys.title {
+        check!(checks, check_unsplit, title);
+    }
+    for param in &tool.params {
+        for name in names(param) {
+            check!(checks, check_param_name, name);
+        }
+    }
+    if review_now(tool, &mut checks).is_none() {
+        review_later(tool, &mut checks);
+    }
+    Ok(checks)
+}
+
+fn names(param: &Param) -> impl Iterator<Item = &Text> {
+    let names = [&param.name].into_iter().chain(&param.keys.aliases);
+    names.filter(|_| !param.keys.flatten)
+}
+
+/// The catalog finds the rest: constants, flattened fields and `#[cfg]` twins.
+fn distinct_names(params: &[Param]) -> Result<()> {
+    let mut seen = Vec::new();
+    let always = params.iter().filter(|param| param.cfgs.is_empty());
+    for name in always.flat_map(names) {
+        if let Some(value) = &name.literal {
+            if seen.contains(&value) {
+                let message = format!("two parameters answer to `{value}`; rename one");
+                return Err(Error::new_spanned(name.origin(), message));
+            }
+            seen.push(value);
+        }
+    }
+    Ok(())
+}
+
+fn documented(tool: &Tool) -> impl Iterator<Item = (&Param, &Text)> {
+    tool.params
+        .iter()
+        .filter_map(|param| Some((param, param.doc.as_ref()?)))
+}
+
+/// Reviews the texts here, unless one of them is not written out.
+fn review_now(tool: &Tool, checks: &mut Checks) -> Option<()> {
+    let description = tool.description.literal.as_deref()?;
+    let docs = documented(tool)
+        .map(|(param, doc)| {
+            let known = (param.name.literal.as_deref()?, doc.literal.as_deref()?);
+            param.cfgs.is_empty().then_some(known)
+        })
+        .collect::<Option<Vec<_>>>()?;
+    let phrases = tool
+        .keys
+        .head_says
+        .iter()
+        .map(|phrase| phrase.literal.as_deref());
+    let phrases = phrases.collect::<Option<Vec<_>>>()?;
+
+    let review = Review::new(description, &docs, !tool.keys.topics.is_empty());
+    checks.now(tool.description.origin(), review.description());
+    for ((_, text), (_, doc)) in documented(tool).zip(docs) {
+        checks.now(text.origin(), review.param(doc));
+    }
+    for (text, phrase) in tool.keys.head_says.iter().zip(phrases) {
+        checks.now(text.origin(), review.phrase(phrase));
+    }
+    let guide = review.guide_chars();
+    if tool.keys.topics.is_empty() {
+        checks.now(tool.description.origin(), check_guide(guide, 0));
+    } else {
+        guide_later(tool, guide.to_token_stream(), checks);
+    }
+    Some(())
+}
+
+fn review_later(tool: &Tool, checks: &mut Checks) {
+    let description = &tool.description;
+    let has_topics = !tool.keys.topics.is_empty();
+    let docs =
+        documented(tool).map(|(Param { cfgs, name, .. }, doc)| quote!(#(#cfgs)* (#name, #doc)));
+    checks.declare(quote! {
+        #[allow(long_running_const_eval)]
+        const __REVIEW: ::toolguide::__private::rules::Review<'static> =
+            ::toolguide::__private::rules::Review::new(#description, &[#(#docs),*], #has_topics);
+    });
+    checks.later(description.origin(), quote!(__REVIEW.description()));
+    for (Param { cfgs, .. }, doc) in documented(tool) {
+        checks.declare(quote!(#(#cfgs)*));
+        checks.later(doc.origin(), quote!(__REVIEW.param(#doc)));
+    }
+    for phrase in &tool.keys.head_says {
+        checks.later(phrase.origin(), quote!(__REVIEW.phrase(#phrase)));
+    }
+    guide_later(tool, quote!(__REVIEW.guide_chars()), checks);
+}
+
+fn guide_later(tool: &Tool, guide: TokenStream, checks: &mut Checks) {
+    let topics = &tool.keys.topics;
+    let origin = match topics.is_empty() {
+        true => tool.description.origin(),
+        false => &topics.to_token_stream(),
+    };
+    checks.later(
+        origin,
+        quote!(::toolguide::__private::check_guide(#guide, &[#topics])),
+    );
+}

@@ -1,0 +1,7 @@
+//! A whole server in one crate. `build.rs` pins its budget.
+
+mod tools;
+
+fn main() -> toolguide::Result<()> {
+    toolguide::server!().run()
+}

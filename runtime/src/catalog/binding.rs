@@ -1,0 +1,158 @@
+//! Turns the arguments of a call into the values that the function takes.
+
+use std::any::TypeId;
+use std::collections::HashMap;
+
+use serde_json::Value;
+
+use super::signature::{Plan, Signature};
+use crate::check::{self, Problems};
+use crate::descriptor::{Argument, Param};
+use crate::json::Object;
+use crate::parameter::{Codec, SharedState, Source};
+use crate::schema::{Definitions, Kind, Record};
+use crate::{Context, words};
+
+pub type States = HashMap<TypeId, SharedState>;
+
+impl Signature {
+    /// The types of the states that this tool takes and `states` lacks.
+    pub fn missing_states(&self, states: &States) -> impl Iterator<Item = &'static str> {
+        self.params.iter().filter_map(|param| match param.source {
+            Source::State { id, name, .. } if !states.contains_key(&id()) => Some(name()),
+            _ => None,
+        })
+    }
+
+    /// One value for each parameter, or everything that is wrong with `arguments`.
+    pub fn bind(
+        &self,
+        mut arguments: Object,
+        ignored: &[String],
+        definitions: &Definitions,
+        states: &States,
+        context: &Context,
+    ) -> Result<Vec<Option<Argument>>, Problems> {
+        let mut problems = Problems::default();
+        self.tidy(&mut arguments, ignored, &mut problems);
+        let mut arguments = Value::Object(arguments);
+        let shape = self.enforced.as_deref().unwrap_or(&self.shape);
+        check::conform(definitions, shape, &mut arguments, &mut problems);
+        let Value::Object(mut arguments) = arguments else {
+            unreachable!("mending leaves an object an object");
+        };
+
+        let mut values = Vec::with_capacity(self.params.len());
+        for (param, plan) in self.params.iter().zip(&self.plans) {
+            values.push(match (param.source, plan) {
+                (Source::Context, _) => Some(Box::new(context.clone()) as Argument),
+                (Source::State { id, lend, .. }, _) => states.get(&id()).cloned().map(lend),
+                (Source::Argument(codec), Plan::Flatten(record)) => {
+                    let fields = self.gather(record, &mut arguments);
+                    let names = record.fields.iter().map(|field| &*field.name);
+                    let spared = names
+                        .chain(fields.keys().map(String::as_str))
+                        .all(|name| problems.spares(name));
+                    spared
+                        .then(|| decode(codec, "", fields.into(), &mut problems))
+                        .flatten()
+                }
+                (Source::Argument(codec), _) => {
+                    let value = arguments.swap_remove(param.name);
+                    let spared = problems.spares(param.name);
+                    spared
+                        .then(|| self.named(param, codec, plan, value, &mut problems))
+                        .flatten()
+                }
+            });
+        }
+        // Only an author's `input_schema` can let a stray argument come this far.
+        if !self.lenient && problems.is_empty() {
+            for name in arguments.keys() {
+                problems.add("", format_args!("{}: unknown name.", words::quote(name)));
+            }
+        }
+        problems.is_empty().then_some(values).ok_or(problems)
+    }
+
+    fn record(&self) -> &Record {
+        match &self.shape.kind {
+            Kind::Object(record) => record,
+            _ => unreachable!("parameters make an object"),
+        }
+    }
+
+    /// Renames aliases, and drops what clients add by themselves.
+    fn tidy(&self, arguments: &mut Object, ignored: &[String], problems: &mut Problems) {
+        for Param { name, aliases, .. } in self.params {
+            for alias in *aliases {
+                match arguments.shift_remove(*alias) {
+                    Some(_) if arguments.contains_key(*name) => {
+                        problems.add(
+                            alias,
+                            format_args!("another name for `{name}`; send only one of them."),
+                        );
+                    }
+                    Some(value) => drop(arguments.insert((*name).into(), value)),
+                    None => {}
+                }
+            }
+        }
+        arguments.retain(|key, _| !ignored.contains(key) || self.record().field(key).is_some());
+    }
+
+    /// Takes the arguments that belong to a flattened parameter.
+    fn gather(&self, record: &Record, arguments: &mut Object) -> Object {
+        let mut fields = Object::new();
+        arguments.retain(|key, value| {
+            let unnamed = || self.record().field(key).is_none();
+            let taken = record.field(key).is_some() || record.is_open() && unnamed();
+            if taken {
+                fields.insert(key.clone(), value.take());
+            } else if self.lenient && unnamed() {
+                // It may be a `#[serde(alias)]`, of this struct or of the next.
+                fields.insert(key.clone(), value.clone());
+            }
+            !taken
+        });
+        fields
+    }
+
+    fn named(
+        &self,
+        param: &Param,
+        codec: &Codec,
+        plan: &Plan,
+        value: Option<Value>,
+        problems: &mut Problems,
+    ) -> Option<Argument> {
+        let value = match (value, plan) {
+            (None, Plan::Default(default)) => (**default).clone(),
+            (Some(Value::Null), Plan::Default(default)) if self.lenient => (**default).clone(),
+            (Some(value), _) => value,
+            (None, _) => {
+                return (codec.absent)().or_else(|| {
+                    problems.add(param.name, "missing.");
+                    None
+                });
+            }
+        };
+        decode(codec, param.name, value, problems)
+    }
+}
+
+fn decode(codec: &Codec, name: &str, value: Value, problems: &mut Problems) -> Option<Argument> {
+    let refusal = match (codec.decode)(value) {
+        Ok(argument) => return Some(argument),
+        Err(refusal) => refusal,
+    };
+    let inside = refusal.path().to_string();
+    let path = match &*inside {
+        "." => name.to_owned(),
+        _ if name.is_empty() || inside.starts_with('[') => format!("{name}{inside}"),
+        _ => format!("{name}.{inside}"),
+    };
+    let reason = words::shorten(&refusal.into_inner().to_string(), 300);
+    problems.add(&words::shorten(&path, 200), format_args!("{reason}."));
+    None
+}

@@ -1,0 +1,129 @@
+//! Builds the entry of a tool that `#[mcp_tool]` declares.
+
+use std::sync::Arc;
+
+use rmcp::model::{self, MetaObject, ToolAnnotations};
+use serde::de::DeserializeOwned;
+use toolguide_rules::{Description, Guide, MARKER};
+
+use super::types::Types;
+use super::{Entry, Runner, Signature, Style, ToolInfo, wrapped};
+use crate::descriptor::{Tool, Wire};
+use crate::json::Object;
+use crate::schema::{Docs, Field, Placement, Record, Renderer, Shape};
+
+pub fn entry(tool: &'static Tool, style: Style, types: &mut Types) -> Result<Entry, Vec<String>> {
+    let one = |mistake: String| vec![mistake];
+    let description =
+        Description::parse(tool.description).map_err(|mistake| one(mistake.to_string()))?;
+    let mut definition = definition(tool).map_err(one)?;
+    let given: Option<Object> = given(tool.input_schema, "input_schema").map_err(one)?;
+    let signature = Signature::new(tool, given.as_ref(), types)?;
+    let output = tool
+        .body
+        .output_schema()
+        .map(|schema| types.output(schema))
+        .transpose();
+    let output = output.map_err(|mistake| one(format!("in its result, {mistake}")))?;
+
+    let marked = |shape: &Shape| shape.any_doc(|doc| doc.contains(MARKER));
+    let has_guide = description.guide().is_some()
+        || !tool.topics.is_empty()
+        || given
+            .as_ref()
+            .map_or_else(|| marked(&signature.shape), wrapped::is_marked)
+        || output.as_ref().is_some_and(marked);
+    let renderer = |placement| Renderer {
+        definitions: &types.definitions,
+        docs: Docs::new(if has_guide {
+            placement
+        } else {
+            Placement::Marked
+        }),
+        strip_defaults: style.strip_defaults,
+    };
+
+    let (mut params, mut result) = (renderer(Placement::Split), renderer(Placement::Guide));
+    definition.input_schema = Arc::new(match given {
+        Some(mut schema) => {
+            wrapped::split_descriptions(&mut schema, &mut params.docs);
+            schema
+        }
+        None => params.root(&signature.shape),
+    });
+    definition.output_schema = output.as_ref().map(|shape| {
+        Arc::new(match types.definitions.is_object(shape) {
+            true => result.root(shape),
+            false => result.root(&under_result(shape)),
+        })
+    });
+
+    let mut mistakes = [params.docs.mistakes, result.docs.mistakes].concat();
+    let mut entry = Entry {
+        info: ToolInfo {
+            definition,
+            tags: tool.tags,
+        },
+        guide: None,
+        runner: Runner::Declared {
+            tool,
+            signature: Box::new(signature),
+            output: output.map(Box::new),
+        },
+    };
+    if has_guide {
+        let guide = Guide {
+            params: params.docs.notes,
+            result: result.docs.notes,
+            ..Guide::default()
+        };
+        entry.split(description, guide, tool.topics, style, &mut mistakes);
+    }
+    entry.check_no_marker(&mut mistakes);
+    mistakes.is_empty().then_some(entry).ok_or(mistakes)
+}
+
+/// Everything but the schemas.
+fn definition(tool: &Tool) -> Result<model::Tool, String> {
+    let mut definition = model::Tool::new(tool.name, tool.description, Object::new());
+    definition.title = tool.title.map(str::to_owned);
+    let hints = ToolAnnotations::from_raw(
+        None,
+        tool.read_only,
+        tool.destructive,
+        tool.idempotent,
+        tool.open_world,
+    );
+    definition.annotations = Some(hints).filter(|hints| *hints != ToolAnnotations::default());
+    definition.icons = given(tool.icons, "icons")?;
+    definition.meta = given::<MetaObject>(tool.meta, "meta")?;
+    if tool.always_load {
+        definition
+            .meta
+            .get_or_insert_default()
+            .insert("anthropic/alwaysLoad".into(), true.into());
+    }
+    Ok(definition)
+}
+
+fn given<T: DeserializeOwned>(value: Option<Wire>, key: &str) -> Result<Option<T>, String> {
+    let read = |value: Wire| {
+        serde_json::from_value(value.value(key)?)
+            .map_err(|error| format!("`{key}` has the wrong shape: {error}"))
+    };
+    value.map(read).transpose()
+}
+
+/// Structured content must be an object, so any other value goes under `result`.
+fn under_result(shape: &Shape) -> Shape {
+    Shape::record(Record {
+        fields: vec![Field {
+            name: "result".into(),
+            required: true,
+            doc: None,
+            default: None,
+            shape: Arc::new(shape.clone()),
+        }],
+        ..Record::default()
+    })
+}

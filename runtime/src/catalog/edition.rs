@@ -1,0 +1,121 @@
+//! Editions: which of the linked tools one server serves.
+
+use rmcp::model;
+
+use super::entry::is_read_only;
+use crate::descriptor::Tool;
+use crate::words;
+
+#[derive(Default)]
+pub struct Edition {
+    /// The package that builds the server.
+    pub package: String,
+    pub selectors: Vec<Selector>,
+}
+
+pub enum Selector {
+    WithTags(Vec<String>),
+    WithoutTags(Vec<String>),
+    WithoutTools(Vec<String>),
+    Within(String),
+    ReadOnly,
+}
+
+/// What selectors look at.
+pub struct Candidate<'a> {
+    name: &'a str,
+    tags: &'a [&'a str],
+    /// A wrapped tool has none.
+    module: Option<&'a str>,
+    read_only: bool,
+}
+
+impl Edition {
+    pub fn keeps(&self, tool: &Candidate) -> bool {
+        let tagged = |tags: &[String]| tags.iter().any(|tag| tool.tags.contains(&tag.as_str()));
+        // Modules do not overlap, so several of them add up where other selectors narrow.
+        let mut within = None;
+        let kept = self.selectors.iter().all(|selector| match selector {
+            Selector::WithTags(tags) => tagged(tags),
+            Selector::WithoutTags(tags) => !tagged(tags),
+            Selector::WithoutTools(names) => names.iter().all(|name| name != tool.name),
+            Selector::ReadOnly => tool.read_only,
+            Selector::Within(path) => {
+                *within.get_or_insert(false) |=
+                    tool.module.is_none_or(|module| self.holds(path, module));
+                true
+            }
+        });
+        kept && within != Some(false)
+    }
+
+    /// Whether the module at `path` is or contains `module`.
+    fn holds(&self, path: &str, module: &str) -> bool {
+        let (wanted, path) = path.split_once("::").unwrap_or((path, ""));
+        let (krate, module) = module.split_once("::").unwrap_or((module, ""));
+        // Through `#[path]`, a package's own modules are part of its build script's crate.
+        let is_own = |name: &str| name == "crate" || name == self.package.replace('-', "_");
+        let same_crate = wanted == krate
+            || is_own(wanted) && (is_own(krate) || krate.starts_with("build_script_"));
+        let rest = module.strip_prefix(path);
+        same_crate
+            && rest.is_some_and(|rest| path.is_empty() || rest.is_empty() || rest.starts_with("::"))
+    }
+
+    /// A sentence for each selector that matches nothing, since that is usually a typing error.
+    pub fn unmatched(&self, declared: &[&Tool], wrapped: &[model::Tool]) -> Vec<String> {
+        let tools = declared.iter().copied().map(Candidate::from);
+        let tools: Vec<_> = tools.chain(wrapped.iter().map(Candidate::from)).collect();
+        let mut mistakes = Vec::new();
+        let mut require = |call: &str, wanted: &[String], known: Vec<&str>| {
+            for name in wanted.iter().filter(|name| !known.contains(&name.as_str())) {
+                let hint = words::did_you_mean(name, known.iter().copied());
+                mistakes.push(format!(
+                    "`{call}` names `{name}`, which matches no tool.{hint}"
+                ));
+            }
+        };
+        let tags = || tools.iter().flat_map(|tool| tool.tags).copied().collect();
+        let modules = || tools.iter().filter_map(|tool| tool.module);
+        for selector in &self.selectors {
+            match selector {
+                Selector::WithTags(wanted) => require("with_tags", wanted, tags()),
+                Selector::WithoutTags(wanted) => require("without_tags", wanted, tags()),
+                Selector::WithoutTools(wanted) => {
+                    require(
+                        "without_tools",
+                        wanted,
+                        tools.iter().map(|tool| tool.name).collect(),
+                    );
+                }
+                Selector::Within(path) if !modules().any(|module| self.holds(path, module)) => {
+                    require("within", std::slice::from_ref(path), modules().collect());
+                }
+                Selector::Within(_) | Selector::ReadOnly => {}
+            }
+        }
+        mistakes
+    }
+}
+
+impl<'a> From<&'a Tool> for Candidate<'a> {
+    fn from(tool: &'a Tool) -> Self {
+        Self {
+            name: tool.name,
+            tags: tool.tags,
+            module: Some(tool.module),
+            read_only: tool.read_only == Some(true),
+        }
+    }
+}
+
+impl<'a> From<&'a model::Tool> for Candidate<'a> {
+    fn from(tool: &'a model::Tool) -> Self {
+        Self {
+            name: &tool.name,
+            tags: &[],
+            module: None,
+            read_only: is_read_only(tool),
+        }
+    }
+}

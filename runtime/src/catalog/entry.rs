@@ -1,0 +1,165 @@
+//! One served tool, and how its text is divided between the list and its guide.
+
+use rmcp::model;
+use serde_json::Value;
+use toolguide_rules::{Description, Guide, POINTER, chars, check_head, check_unsplit};
+
+use super::Signature;
+use crate::descriptor::Tool;
+use crate::schema::Shape;
+use crate::topic::{Topic, check_guide};
+
+/// A served tool, as [`visible_if`](crate::Server::visible_if) and
+/// [`around`](crate::Server::around) see it.
+#[derive(Debug)]
+pub struct ToolInfo {
+    pub(crate) definition: model::Tool,
+    pub(crate) tags: &'static [&'static str],
+}
+
+impl ToolInfo {
+    /// The name that it is served under.
+    pub fn name(&self) -> &str {
+        &self.definition.name
+    }
+
+    /// Whether its `tags` hold `tag`.
+    pub fn has_tag(&self, tag: &str) -> bool {
+        self.tags.contains(&tag)
+    }
+
+    /// Whether it is marked `read_only`.
+    pub fn is_read_only(&self) -> bool {
+        is_read_only(&self.definition)
+    }
+
+    /// What `tools/list` serves for it.
+    pub fn definition(&self) -> &model::Tool {
+        &self.definition
+    }
+}
+
+pub fn is_read_only(tool: &model::Tool) -> bool {
+    tool.annotations
+        .as_ref()
+        .and_then(|hints| hints.read_only_hint)
+        == Some(true)
+}
+
+pub struct Entry {
+    pub info: ToolInfo,
+    pub guide: Option<ServedGuide>,
+    pub runner: Runner,
+}
+
+pub struct ServedGuide {
+    pub text: String,
+    pub chars: usize,
+    pub topics: &'static [Topic],
+}
+
+pub enum Runner {
+    Declared {
+        tool: &'static Tool,
+        signature: Box<Signature>,
+        output: Option<Box<Shape>>,
+    },
+    Wrapped,
+}
+
+/// The settings that change how every tool is served.
+#[derive(Clone, Copy, Default)]
+pub struct Style {
+    pub strip_defaults: bool,
+    pub full_descriptions: bool,
+}
+
+impl Entry {
+    /// A tool of the wrapped handler, exactly as that lists it.
+    pub fn unsplit(definition: model::Tool) -> Self {
+        Self {
+            info: ToolInfo {
+                definition,
+                tags: &[],
+            },
+            guide: None,
+            runner: Runner::Wrapped,
+        }
+    }
+
+    pub fn topics(&self) -> &'static [Topic] {
+        self.guide.as_ref().map_or(&[], |guide| guide.topics)
+    }
+
+    pub fn location(&self) -> String {
+        match &self.runner {
+            Runner::Declared { tool, .. } if tool.file.is_empty() => "built in".into(),
+            Runner::Declared { tool, .. } => format!("{}:{}", tool.file, tool.line),
+            Runner::Wrapped => "wrapped".into(),
+        }
+    }
+
+    /// Serves the head of `description`, and keeps the rest with `guide`'s notes.
+    pub fn split(
+        &mut self,
+        description: Description,
+        mut guide: Guide,
+        topics: &'static [Topic],
+        style: Style,
+        mistakes: &mut Vec<String>,
+    ) {
+        guide.text = description.guide().unwrap_or_default().to_owned();
+        let (head, text) = (description.head(), guide.to_string());
+        let size = chars(&text);
+        let verdicts = [check_head(head), check_guide(size, topics)];
+        mistakes.extend(
+            verdicts
+                .iter()
+                .filter_map(|verdict| Some(verdict.err()?.to_string())),
+        );
+
+        let served = if style.full_descriptions {
+            let mut parts = vec![head, &text];
+            parts.extend(topics.iter().map(|topic| topic.guide));
+            parts.retain(|part| !part.is_empty());
+            parts.join("\n\n")
+        } else {
+            self.guide = Some(ServedGuide {
+                text,
+                chars: size,
+                topics,
+            });
+            [head, POINTER].concat()
+        };
+        self.info.definition.description = Some(served.into());
+    }
+
+    /// The last guard: whatever way a marker came in, it does not reach the wire.
+    pub fn check_no_marker(&self, mistakes: &mut Vec<String>) {
+        let tool = &self.info.definition;
+        let rest = serde_json::json!([
+            tool.title,
+            tool.annotations.as_ref().map(|hints| &hints.title),
+            tool.icons,
+            tool.meta
+        ]);
+        let schemas = [Some(&tool.input_schema), tool.output_schema.as_ref()];
+        let members = schemas
+            .into_iter()
+            .flatten()
+            .flat_map(|schema| schema.values());
+        mistakes.extend(members.chain([&rest]).find_map(marker_in));
+    }
+}
+
+fn marker_in(value: &Value) -> Option<String> {
+    let in_text = |text: &str| Some(check_unsplit(text).err()?.to_string());
+    match value {
+        Value::String(text) => in_text(text),
+        Value::Array(items) => items.iter().find_map(marker_in),
+        Value::Object(members) => members
+            .iter()
+            .find_map(|(key, value)| in_text(key).or_else(|| marker_in(value))),
+        _ => None,
+    }
+}

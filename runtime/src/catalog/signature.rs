@@ -1,0 +1,225 @@
+//! A function's parameters as one object, which is what a model sends.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+use toolguide_rules::check_param_name;
+
+use super::types::Types;
+use crate::check::{self, Problems};
+use crate::descriptor::{Param, Tool};
+use crate::json::Object;
+use crate::parameter::{Codec, Source};
+use crate::schema::{Doc, End, Field, Kind, Origin, Reader, Record, Rest, Shape};
+
+pub struct Signature {
+    pub(super) params: &'static [Param],
+    /// What each parameter needs beyond its descriptor, in the same order.
+    pub(super) plans: Vec<Plan>,
+    /// The object that the parameters make.
+    pub shape: Shape,
+    /// What arguments are held to instead, under `input_schema` or `lenient`.
+    pub(super) enforced: Option<Box<Shape>>,
+    pub(super) lenient: bool,
+}
+
+pub(super) enum Plan {
+    Plain,
+    Default(Box<Value>),
+    Flatten(Arc<Record>),
+}
+
+impl Signature {
+    pub fn new(
+        tool: &Tool,
+        given: Option<&Object>,
+        types: &mut Types,
+    ) -> Result<Self, Vec<String>> {
+        let mut root = Root::default();
+        let mut plans = Vec::with_capacity(tool.params.len());
+        let mut mistakes = Vec::new();
+        for param in tool.params {
+            match root.add(param, types) {
+                Ok(plan) => plans.push(plan),
+                Err(mistake) => mistakes.push(format!("`{}`: {mistake}", param.name)),
+            }
+        }
+        root.check_names(tool.params, &mut mistakes);
+
+        let enforced = match given {
+            _ if tool.lenient => Some(Ok(bounds_only(tool.params, &root.record))),
+            Some(schema) => Some(root.given(schema, types)),
+            None => None,
+        };
+        let enforced = enforced.transpose().unwrap_or_else(|mistake| {
+            mistakes.push(format!("`input_schema`: {mistake}"));
+            None
+        });
+        let signature = Self {
+            params: tool.params,
+            plans,
+            shape: Shape {
+                docs: root.docs,
+                ..Shape::record(root.record)
+            },
+            enforced: enforced.map(Box::new),
+            lenient: tool.lenient,
+        };
+        mistakes.is_empty().then_some(signature).ok_or(mistakes)
+    }
+}
+
+#[derive(Default)]
+struct Root {
+    record: Record,
+    /// The docs of flattened parameters, which have no property to stand on.
+    docs: Vec<Doc>,
+}
+
+impl Root {
+    fn add(&mut self, param: &Param, types: &mut Types) -> Result<Plan, String> {
+        let Source::Argument(codec) = param.source else {
+            let keys = [param.default, param.min, param.max]
+                .iter()
+                .any(Option::is_some);
+            return match keys || param.flatten || !param.aliases.is_empty() {
+                true => Err("the server supplies this parameter; remove its `#[arg]`".into()),
+                false => Ok(Plan::Plain),
+            };
+        };
+        let input = types.input(codec)?;
+        let mut shape = input.shape;
+        let doc = Some(param.doc).filter(|doc| !doc.is_empty());
+        if param.flatten {
+            self.docs.extend(doc.map(|doc| Doc::plain(doc.into())));
+            return self.flatten(&shape, input.optional);
+        }
+
+        for (key, end, bound) in [("min", End::Min, param.min), ("max", End::Max, param.max)] {
+            match bound.map(|bound| bound.value(key)).transpose()? {
+                Some(Value::Number(bound)) => Arc::make_mut(&mut shape).limit(end, &bound)?,
+                Some(other) => return Err(format!("`{key}` is {other}; give a number")),
+                None => {}
+            }
+        }
+        let default = param
+            .default
+            .map(|default| default.value("default"))
+            .transpose()?;
+        let default = default.filter(|default| !(default.is_null() && input.optional));
+        let default = default
+            .map(|value| checked_default(value, &shape, codec, types))
+            .transpose()?;
+        self.record.fields.push(Field {
+            name: param.name.into(),
+            required: !input.optional && default.is_none(),
+            doc: doc.map(Into::into),
+            default: default.clone(),
+            shape,
+        });
+        Ok(default.map_or(Plan::Plain, |value| Plan::Default(value.into())))
+    }
+
+    fn flatten(&mut self, shape: &Shape, optional: bool) -> Result<Plan, String> {
+        let record = match &shape.kind {
+            Kind::Object(record) if !optional && shape.rules.is_empty() => record,
+            _ => {
+                return Err(
+                    "`flatten` needs a plain struct or a map, since clients refuse a choice \
+                            at the root of a schema; take this as a named parameter"
+                        .into(),
+                );
+            }
+        };
+        if record.is_open() && self.record.is_open() {
+            return Err(
+                "another parameter already takes the unnamed arguments; flatten one map only"
+                    .into(),
+            );
+        }
+        if let Rest::Taken(_) = record.rest {
+            self.record.rest = record.rest.clone();
+        }
+        self.record.patterns.extend_from_slice(&record.patterns);
+        self.record.fields.extend_from_slice(&record.fields);
+        self.docs.extend_from_slice(&shape.docs);
+        Ok(Plan::Flatten(record.clone()))
+    }
+
+    fn check_names(&self, params: &[Param], mistakes: &mut Vec<String>) {
+        let names = self.record.fields.iter().map(|field| &*field.name);
+        let names: Vec<_> = names
+            .chain(params.iter().flat_map(|param| param.aliases).copied())
+            .collect();
+        for (index, name) in names.iter().enumerate() {
+            if names[..index].contains(name) {
+                mistakes.push(format!("two parameters answer to `{name}`; rename one"));
+            }
+            mistakes.extend(
+                check_param_name(name)
+                    .err()
+                    .map(|mistake| mistake.to_string()),
+            );
+        }
+    }
+
+    /// Reads an author's schema, which must not promise what the function cannot take.
+    fn given(&self, schema: &Object, types: &mut Types) -> Result<Shape, String> {
+        if schema.get("type").is_none_or(|name| name != "object") {
+            return Err(r#"its root must have `"type": "object"`"#.into());
+        }
+        let mut names = schema
+            .get("properties")
+            .and_then(Value::as_object)
+            .into_iter()
+            .flatten();
+        if let Some((name, _)) =
+            names.find(|(name, _)| !self.record.is_open() && self.record.field(name).is_none())
+        {
+            return Err(format!(
+                "no parameter takes `{name}`; add one, or flatten a map"
+            ));
+        }
+        let schema = Value::Object(schema.clone());
+        Reader::new(&schema, Origin::Given, &mut types.definitions).read(&schema)
+    }
+}
+
+fn checked_default(
+    mut value: Value,
+    shape: &Shape,
+    codec: &Codec,
+    types: &Types,
+) -> Result<Value, String> {
+    let mut problems = Problems::default();
+    let written = value.to_string();
+    check::conform(&types.definitions, shape, &mut value, &mut problems);
+    if problems.is_empty()
+        && let Err(refusal) = (codec.decode)(value.clone())
+    {
+        problems.add("", refusal);
+    }
+    match problems.is_empty() {
+        true => Ok(value),
+        false => Err(format!(
+            "its default, {written}, would be refused: {}",
+            problems.in_one_line()
+        )),
+    }
+}
+
+/// A lenient tool checks only the parameters that its author has given a `min` or a `max`.
+fn bounds_only(params: &[Param], record: &Record) -> Shape {
+    let mut fields = Vec::new();
+    for param in params
+        .iter()
+        .filter(|param| param.min.is_some() || param.max.is_some())
+    {
+        fields.extend(record.field(param.name).cloned());
+    }
+    Shape::record(Record {
+        fields,
+        rest: Rest::Taken(Arc::default()),
+        ..Record::default()
+    })
+}

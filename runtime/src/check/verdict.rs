@@ -1,0 +1,156 @@
+//! What a check found. It holds no words, since a union throws most verdicts away.
+
+use std::rc::Rc;
+
+use serde_json::Value;
+
+use super::scalar::Slip;
+use crate::schema::{Record, Rule, Shape, Union};
+
+/// The most problems that one answer lists.
+pub const MOST_PROBLEMS: usize = 50;
+
+#[derive(Clone, Default)]
+pub struct Verdict<'s> {
+    /// Problems that `serde` or a validator would refuse as well.
+    pub wrong: usize,
+    /// Keys that `serde` would drop.
+    pub dropped: usize,
+    pub slips: usize,
+    /// How many of the value's own members the shape knows. It tells which variant was meant.
+    pub affinity: usize,
+    /// How many values `serde` would visit, retries of untagged variants included.
+    pub work: usize,
+    pub finding: Finding<'s>,
+}
+
+#[derive(Clone, Default)]
+pub enum Finding<'s> {
+    #[default]
+    Nothing,
+    Slip(Slip),
+    /// A `null` that stands for a member left out.
+    Unset,
+    /// JSON text, what it holds, and what was found in that.
+    Parsed(Rc<(Value, Finding<'s>)>),
+    Problem(Problem<'s>),
+    Inside(Rc<[(Step, Finding<'s>)]>),
+}
+
+#[derive(Clone, Copy)]
+pub enum Problem<'s> {
+    Expected(&'s Shape),
+    Unknown(&'s Record),
+    Tag(&'s Union),
+    Repeated,
+    Breaks(&'s Rule),
+}
+
+pub enum Step {
+    Here,
+    Key(String),
+    Index(usize),
+}
+
+impl<'s> Verdict<'s> {
+    pub fn fits() -> Self {
+        Self {
+            work: 1,
+            ..Self::default()
+        }
+    }
+
+    pub fn wrong(problem: Problem<'s>) -> Self {
+        Self {
+            wrong: 1,
+            finding: Finding::Problem(problem),
+            ..Self::fits()
+        }
+    }
+
+    pub fn slipped(finding: Finding<'s>) -> Self {
+        Self {
+            slips: 1,
+            finding,
+            ..Self::fits()
+        }
+    }
+
+    pub fn faults(&self) -> usize {
+        self.wrong + self.dropped
+    }
+
+    pub fn is_exact(&self) -> bool {
+        self.faults() + self.slips == 0
+    }
+}
+
+/// Adds up the verdicts on the members of one array or object.
+#[derive(Default)]
+pub struct Tally<'s> {
+    total: Verdict<'s>,
+    findings: Vec<(Step, Finding<'s>)>,
+}
+
+impl<'s> Tally<'s> {
+    pub fn add(&mut self, step: impl FnOnce() -> Step, member: Verdict<'s>) {
+        let total = &mut self.total;
+        // `serde` stops at the first member that it refuses.
+        if total.wrong == 0 {
+            total.work = total.work.saturating_add(member.work);
+        }
+        let listed = total.faults() < MOST_PROBLEMS;
+        total.wrong += member.wrong;
+        total.dropped += member.dropped;
+        total.slips += member.slips;
+        if listed && !member.is_exact() {
+            self.findings.push((step(), member.finding));
+        }
+    }
+
+    pub fn finish(self, affinity: usize) -> Verdict<'s> {
+        Verdict {
+            affinity,
+            work: self.total.work.saturating_add(1),
+            finding: match self.findings.is_empty() {
+                true => Finding::Nothing,
+                false => Finding::Inside(self.findings.into()),
+            },
+            ..self.total
+        }
+    }
+}
+
+impl Finding<'_> {
+    /// Applies every slip to the value that was checked.
+    pub fn mend(&self, value: &mut Value) {
+        match self {
+            Self::Nothing | Self::Unset | Self::Problem(_) => {}
+            Self::Slip(slip) => {
+                if let Some(mended) = slip.mend(value) {
+                    *value = mended;
+                }
+            }
+            Self::Parsed(parsed) => {
+                *value = parsed.0.clone();
+                parsed.1.mend(value);
+            }
+            Self::Inside(findings) => {
+                for (step, finding) in findings.iter() {
+                    match (step, finding, &mut *value) {
+                        (Step::Here, _, value) => finding.mend(value),
+                        (Step::Key(key), Self::Unset, Value::Object(members)) => {
+                            drop(members.shift_remove(key))
+                        }
+                        (Step::Key(key), _, value) => {
+                            value.get_mut(key).map_or((), |member| finding.mend(member))
+                        }
+                        (Step::Index(at), _, value) => {
+                            value.get_mut(at).map_or((), |item| finding.mend(item))
+                        }
+                    }
+                }
+            }
+        }
+    }
+}

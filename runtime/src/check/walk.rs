@@ -1,0 +1,331 @@
+//! Walks a value and its shape together, in time linear in the value.
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+use std::mem;
+use std::rc::Rc;
+
+use serde_json::Value;
+
+use super::scalar::{self, Slip};
+use super::verdict::{Finding, Problem, Step, Tally, Verdict};
+use crate::json::{self, Object};
+use crate::schema::{Definitions, Kind, List, Record, Rest, Shape, Test, Union};
+
+/// As deep as a message may nest. JSON text must not be a way around that.
+const MOST_DEPTH: usize = 128;
+/// JSON text inside JSON text is parsed once for each variant around it, so the levels multiply.
+const MOST_TEXT_LEVELS: usize = 3;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Mode {
+    /// Slips are allowed, and unknown keys are not.
+    Forgiving,
+    /// Neither is allowed.
+    Exact,
+    /// As a JSON Schema validator judges.
+    Valid,
+}
+
+pub struct Walker<'s> {
+    definitions: &'s Definitions,
+    mode: Mode,
+    /// Verdicts on recursive types. Without them each level of a union would double the work.
+    known: HashMap<(*const Value, usize, Mode), Verdict<'s>>,
+    /// How many unions and rules are trying the current value against several shapes.
+    trials: usize,
+    depth: usize,
+    text_levels: usize,
+    visits: usize,
+    /// The work of every outermost union.
+    serde_work: usize,
+}
+
+impl<'s> Walker<'s> {
+    pub fn new(definitions: &'s Definitions, mode: Mode) -> Self {
+        Self {
+            definitions,
+            mode,
+            known: HashMap::new(),
+            trials: 0,
+            depth: 0,
+            text_levels: 0,
+            visits: 0,
+            serde_work: 0,
+        }
+    }
+
+    /// `serde` has no such memory, and retries untagged variants at an exponential cost.
+    pub fn would_stall_serde(&self) -> bool {
+        self.serde_work > 1_000_000 + 16 * self.visits
+    }
+
+    pub fn check(&mut self, shape: &'s Shape, value: &Value) -> Verdict<'s> {
+        self.visits += 1;
+        let verdict = match (&shape.kind, value) {
+            (Kind::Recursion(index), _) => return self.recursion(*index, shape, value),
+            (Kind::Any, _) => Verdict::fits(),
+            (Kind::Union(union), _) => self.union(shape, union, value),
+            (Kind::Array(list), Value::Array(items)) => self.array(shape, list, items),
+            (Kind::Object(record), Value::Object(members)) => self.object(shape, record, members),
+            (Kind::Array(_) | Kind::Object(_), Value::String(text)) => {
+                return self.json_text(shape, text);
+            }
+            _ if scalar::fits(shape, value) => Verdict::fits(),
+            _ => return self.slip(shape, value),
+        };
+        // A value with slips is judged as a whole once they are mended.
+        if verdict.slips > 0 {
+            verdict
+        } else if scalar::is_allowed(shape, value) {
+            self.rules(shape, value, verdict)
+        } else {
+            Verdict::wrong(Problem::Expected(shape))
+        }
+    }
+
+    fn recursion(&mut self, index: usize, shape: &'s Shape, value: &Value) -> Verdict<'s> {
+        let key = (std::ptr::from_ref(value), index, self.mode);
+        if let Some(verdict) = self.known.get(&key) {
+            return verdict.clone();
+        }
+        let verdict = self.check(self.definitions.resolve(shape), value);
+        if self.trials > 0 {
+            self.known.insert(key, verdict.clone());
+        }
+        verdict
+    }
+
+    fn slip(&mut self, shape: &'s Shape, value: &Value) -> Verdict<'s> {
+        let slip = Slip::towards(&shape.kind).filter(|slip| {
+            let mended = slip.mend(value);
+            mended.is_some_and(|mended| {
+                scalar::fits(shape, &mended) && scalar::is_allowed(shape, &mended)
+            })
+        });
+        match (slip, self.mode) {
+            (Some(slip), Mode::Forgiving) => Verdict::slipped(Finding::Slip(slip)),
+            // To a validator, 5.0 is an integer.
+            (Some(Slip::Integer), Mode::Valid) if value.is_number() => Verdict::fits(),
+            _ => Verdict::wrong(Problem::Expected(shape)),
+        }
+    }
+
+    fn json_text(&mut self, shape: &'s Shape, text: &str) -> Verdict<'s> {
+        let opens = if matches!(shape.kind, Kind::Array(_)) {
+            '['
+        } else {
+            '{'
+        };
+        let wanted = self.mode == Mode::Forgiving
+            && self.text_levels < MOST_TEXT_LEVELS
+            && text.trim_start().starts_with(opens);
+        let parsed = wanted.then(|| serde_json::from_str(text).ok()).flatten();
+        let Some(parsed) = parsed.filter(|parsed| self.depth + json::depth(parsed) < MOST_DEPTH)
+        else {
+            return Verdict::wrong(Problem::Expected(shape));
+        };
+        self.text_levels += 1;
+        let verdict = self.apart(|walker| walker.check(shape, &parsed));
+        self.text_levels -= 1;
+        Verdict {
+            slips: verdict.slips + 1,
+            finding: Finding::Parsed(Rc::new((parsed, verdict.finding))),
+            ..verdict
+        }
+    }
+
+    /// Checks a temporary value, whose address must not be remembered.
+    fn apart<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+        let known = mem::take(&mut self.known);
+        let result = check(self);
+        self.known = known;
+        result
+    }
+
+    fn member(&mut self, shape: &'s Shape, value: &Value) -> Verdict<'s> {
+        self.depth += 1;
+        let verdict = self.check(shape, value);
+        self.depth -= 1;
+        verdict
+    }
+
+    fn array(&mut self, shape: &'s Shape, list: &'s List, items: &[Value]) -> Verdict<'s> {
+        let mut tally = Tally::default();
+        let mut seen = HashSet::new();
+        for (index, item) in items.iter().enumerate() {
+            let mut verdict = self.member(list.prefix.get(index).unwrap_or(&list.items), item);
+            if list.unique && verdict.is_exact() && !seen.insert(json::normal(item)) {
+                verdict = Verdict::wrong(Problem::Repeated);
+            }
+            tally.add(|| Step::Index(index), verdict);
+        }
+        if !list.count.admits(items.len() as u64) {
+            tally.add(|| Step::Here, Verdict::wrong(Problem::Expected(shape)));
+        }
+        tally.finish(1)
+    }
+
+    fn object(&mut self, shape: &'s Shape, record: &'s Record, members: &Object) -> Verdict<'s> {
+        let mut tally = Tally::default();
+        let (mut known, mut required) = (0, 0);
+        for (key, value) in members {
+            let field = record.field(key);
+            let patterned = || {
+                record
+                    .patterns
+                    .iter()
+                    .find(|(pattern, _)| pattern.0.is_match(key))
+            };
+            let taker = match (field, &record.rest) {
+                (Some(field), _) => Some(&field.shape),
+                (None, Rest::Taken(rest)) => Some(patterned().map_or(rest, |(_, shape)| shape)),
+                (None, _) => patterned().map(|(_, shape)| shape),
+            };
+            known += usize::from(taker.is_some());
+            required += usize::from(field.is_some_and(|field| field.required));
+
+            let mut verdict = match taker {
+                Some(shape) => self.member(shape, value),
+                None => self.unknown(record),
+            };
+            let optional = field.is_some_and(|field| !field.required);
+            if verdict.wrong > 0 && value.is_null() && optional && self.mode == Mode::Forgiving {
+                verdict = Verdict::slipped(Finding::Unset);
+            }
+            tally.add(|| Step::Key(key.clone()), verdict);
+        }
+
+        let needed = record.fields.iter().filter(|field| field.required);
+        if required < needed.clone().count() {
+            for field in needed.filter(|field| !members.contains_key(&*field.name)) {
+                let missing = Verdict::wrong(Problem::Expected(&field.shape));
+                tally.add(|| Step::Key(field.name.to_string()), missing);
+            }
+        }
+        if !record.count.admits(members.len() as u64) {
+            tally.add(|| Step::Here, Verdict::wrong(Problem::Expected(shape)));
+        }
+        tally.finish(known)
+    }
+
+    fn unknown(&self, record: &'s Record) -> Verdict<'s> {
+        let refused = Verdict::wrong(Problem::Unknown(record));
+        match (&record.rest, self.mode) {
+            (Rest::Denied, _) => refused,
+            (_, Mode::Valid) => Verdict::fits(),
+            _ => Verdict {
+                wrong: 0,
+                dropped: 1,
+                ..refused
+            },
+        }
+    }
+
+    fn union(&mut self, shape: &'s Shape, union: &'s Union, value: &Value) -> Verdict<'s> {
+        match (&union.tag, value) {
+            (Some((tag, values)), Value::Object(members)) => {
+                let sent = members.get(tag).and_then(Value::as_str);
+                if let Some(at) = values.iter().position(|value| Some(value.as_str()) == sent) {
+                    return self.check(&union.variants[at], value);
+                }
+                if !members.get(tag).is_some_and(Value::is_number) {
+                    let mut tally = Tally::default();
+                    tally.add(
+                        || Step::Key(tag.clone()),
+                        Verdict::wrong(Problem::Tag(union)),
+                    );
+                    return tally.finish(1);
+                }
+            }
+            (Some(_), Value::String(text)) if text.trim_start().starts_with('{') => {
+                return self.json_text(shape, text);
+            }
+            _ => {}
+        }
+
+        let rank = |v: &Verdict| {
+            (
+                v.faults() > 0,
+                !v.is_exact(),
+                Reverse(v.affinity),
+                v.faults(),
+                v.slips,
+            )
+        };
+        let mut best = Verdict {
+            // Beats a variant that knows nothing of the value, so that the error lists them all.
+            affinity: 0,
+            ..Verdict::wrong(Problem::Expected(shape))
+        };
+        let mut work = 0_usize;
+        self.trials += 1;
+        for variant in &union.variants {
+            let verdict = self.check(variant, value);
+            work = work.saturating_add(verdict.work);
+            // `serde` settles for the first variant that it can read, even by dropping keys.
+            let settled =
+                verdict.is_exact() || union.in_order && verdict.wrong + verdict.slips == 0;
+            if rank(&verdict) < rank(&best) {
+                best = verdict;
+            }
+            if settled {
+                break;
+            }
+        }
+        self.trials -= 1;
+        if union.in_order {
+            best.work = work;
+        }
+        if self.trials == 0 {
+            self.serde_work = self.serde_work.saturating_add(best.work);
+        }
+        best
+    }
+
+    fn rules(&mut self, shape: &'s Shape, value: &Value, verdict: Verdict<'s>) -> Verdict<'s> {
+        if shape.rules.is_empty() {
+            return verdict;
+        }
+        let affinity = verdict.affinity;
+        let mut tally = Tally::default();
+        tally.add(|| Step::Here, verdict);
+        let mode = mem::replace(&mut self.mode, Mode::Valid);
+        self.trials += 1;
+        for rule in &shape.rules {
+            if !self.passes(&rule.test, value) {
+                tally.add(|| Step::Here, Verdict::wrong(Problem::Breaks(rule)));
+            }
+        }
+        self.trials -= 1;
+        self.mode = mode;
+        tally.finish(affinity)
+    }
+
+    fn passes(&mut self, test: &'s Test, value: &Value) -> bool {
+        let mut valid = |shape: &'s Shape, value: &Value| self.check(shape, value).wrong == 0;
+        let has = |key: &String| value.get(key).is_some();
+        match test {
+            Test::Not(shape) => !valid(shape, value),
+            Test::Branch([condition, then, otherwise]) => {
+                let branch = if valid(condition, value) {
+                    then
+                } else {
+                    otherwise
+                };
+                valid(branch, value)
+            }
+            Test::ExactlyOne(shapes) => {
+                shapes.iter().filter(|shape| valid(shape, value)).count() == 1
+            }
+            Test::Contains(shape, count) => value.as_array().is_none_or(|items| {
+                count.admits(items.iter().filter(|item| valid(shape, item)).count() as u64)
+            }),
+            Test::Needs(key, others) => !has(key) || others.iter().all(has),
+            Test::Implies(key, shape) => !has(key) || valid(shape, value),
+            Test::Names(shape) => value.as_object().into_iter().flatten().all(|(key, _)| {
+                self.apart(|walker| walker.check(shape, &key.as_str().into()).wrong == 0)
+            }),
+        }
+    }
+}

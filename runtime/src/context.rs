@@ -1,0 +1,144 @@
+//! What a tool can know about its call, and ask of its client.
+
+use std::sync::Arc;
+
+use rmcp::model::{
+    Extensions, InputResponses, ProgressNotificationParam, RequestId, RequestMetaObject,
+};
+use rmcp::service::{RequestContext, serve_directly};
+use rmcp::{Peer, RoleServer};
+
+/// A parameter that gives a tool progress, cancellation and its client.
+///
+/// It is not advertised, and is cheap to clone.
+///
+/// ```
+/// use toolguide::{Context, mcp_tool};
+///
+/// /// Rebuilds the index.
+/// #[mcp_tool]
+/// async fn reindex(context: Context) -> &'static str {
+///     for shard in 0..8 {
+///         if context.is_cancelled() {
+///             return "Stopped between two shards.";
+///         }
+///         context.progress(shard.into(), Some(8.0), None).await;
+///     }
+///     "Done."
+/// }
+/// ```
+#[derive(Clone, Debug)]
+pub struct Context(pub(crate) Arc<Inner>);
+
+#[derive(Clone, Debug)]
+pub(crate) struct Inner {
+    pub request: RequestContext<RoleServer>,
+    pub input_responses: Option<InputResponses>,
+    pub request_state: Option<String>,
+}
+
+impl Context {
+    pub(crate) fn new(request: RequestContext<RoleServer>) -> Self {
+        Self(Arc::new(Inner {
+            request,
+            input_responses: None,
+            request_state: None,
+        }))
+    }
+
+    /// Tells the client how far the call has come, if it asked to be told.
+    ///
+    /// `done` must grow from one report to the next.
+    pub async fn progress(&self, done: f64, total: Option<f64>, message: Option<&str>) {
+        let Some(token) = self
+            .meta()
+            .get_progress_token()
+            .filter(|_| !self.is_cancelled())
+        else {
+            return;
+        };
+        let mut progress = ProgressNotificationParam::new(token, done);
+        progress.total = total;
+        progress.message = message.map(str::to_owned);
+        // A client that has gone is no reason to stop a tool halfway.
+        let _ = self.peer().notify_progress(progress).await;
+    }
+
+    /// [`progress`](Self::progress), for a plain `fn`.
+    ///
+    /// # Panics
+    ///
+    /// In an `async fn`, where it would stall other calls.
+    pub fn blocking_progress(&self, done: f64, total: Option<f64>, message: Option<&str>) {
+        if let Ok(runtime) = tokio::runtime::Handle::try_current() {
+            runtime.block_on(self.progress(done, total, message));
+        }
+    }
+
+    /// Whether the client has cancelled, the call has timed out or the server is stopping.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.request.ct.is_cancelled()
+    }
+
+    /// Waits until [`is_cancelled`](Self::is_cancelled) holds.
+    pub async fn cancelled(&self) {
+        self.0.request.ct.cancelled().await;
+    }
+
+    /// The request's `_meta`.
+    pub fn meta(&self) -> &RequestMetaObject {
+        &self.0.request.meta
+    }
+
+    /// What the transport and [`around`](crate::Server::around) hooks have attached.
+    ///
+    /// Over HTTP this holds `http::request::Parts`, whose own extensions hold
+    /// what middleware has attached, such as the caller's identity.
+    pub fn extensions(&self) -> &Extensions {
+        &self.0.request.extensions
+    }
+
+    /// A header of the HTTP request, if there is one and it is text.
+    #[cfg(feature = "http")]
+    pub fn header(&self, name: &str) -> Option<&str> {
+        let parts = self.extensions().get::<axum::http::request::Parts>()?;
+        parts.headers.get(name)?.to_str().ok()
+    }
+
+    /// The client, for notifications and, before protocol 2026-07-28, for requests.
+    pub fn peer(&self) -> &Peer<RoleServer> {
+        &self.0.request.peer
+    }
+
+    /// The client's answers, when it repeats a call that returned an
+    /// [`InputRequiredResult`](rmcp::model::InputRequiredResult).
+    pub fn input_responses(&self) -> Option<&InputResponses> {
+        self.0.input_responses.as_ref()
+    }
+
+    /// The state from that result. The client sends it back, so it is untrusted.
+    pub fn request_state(&self) -> Option<&str> {
+        self.0.request_state.as_deref()
+    }
+
+    /// rmcp's own context, with the request's id, protocol version and client capabilities.
+    pub fn request(&self) -> &RequestContext<RoleServer> {
+        &self.0.request
+    }
+}
+
+/// A request from nobody. Whatever is sent to its peer fails at once.
+pub(crate) fn detached() -> RequestContext<RoleServer> {
+    // rmcp hands out a peer only with a running service, so start one that never runs.
+    let runtime = tokio::runtime::Builder::new_current_thread().build();
+    let runtime = runtime.expect("a runtime without drivers needs nothing from the system");
+    let peer = {
+        let _entered = runtime.enter();
+        let nowhere = (tokio::io::empty(), tokio::io::sink());
+        serve_directly(crate::handler::Nothing, nowhere, None)
+            .peer()
+            .clone()
+    };
+    runtime.shutdown_background();
+    RequestContext::new(RequestId::Number(0), peer)
+}

@@ -1,0 +1,198 @@
+//! `get_tool_guide`: its definition and its answer.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde_json::json;
+use toolguide_rules::{GUIDE_CAP, GUIDE_TOOL, NAMES_PER_REQUEST};
+
+use crate::catalog::Entry;
+use crate::descriptor::{Param, Tool};
+use crate::{Topic, words};
+
+const MOST_ECHOED_CHARS: usize = 128;
+
+/// It has no body of its own: the answer depends on what its caller may see.
+pub static TOOL: Tool = Tool {
+    name: GUIDE_TOOL,
+    description: "Returns the reading guides of tools and topics: what results mean, and their \
+                  limits. With no names, lists them.",
+    params: &[
+        Param::of::<Option<Vec<String>>>("tools", "Tool names."),
+        Param::of::<Option<Vec<String>>>("topics", "Topic names."),
+    ],
+    read_only: Some(true),
+    always_load: true,
+    ..Tool::PLAIN
+};
+
+#[derive(Default, Serialize)]
+struct Answer<'a> {
+    tools: Vec<Named<'a>>,
+    topics: Vec<Named<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    no_separate_guide: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    unknown_tools: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    unknown_topics: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    available_topics: Option<Vec<&'a str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    deferred: Option<Deferred<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    names_not_read: Option<usize>,
+    /// The characters of guide text so far.
+    #[serde(skip)]
+    chars: usize,
+}
+
+#[derive(Serialize)]
+struct Named<'a> {
+    name: &'a str,
+    guide: &'a str,
+}
+
+#[derive(Default, Serialize)]
+struct Deferred<'a> {
+    tools: Vec<&'a str>,
+    topics: Vec<&'a str>,
+}
+
+/// The answer, as JSON text, for a caller who can see `entries` of the server named `server`.
+pub fn answer(entries: &[Arc<Entry>], server: &str, tools: &[String], topics: &[String]) -> String {
+    if tools.is_empty() && topics.is_empty() {
+        return index(entries);
+    }
+    let mut answer = Answer::default();
+    let mut read = Vec::new();
+    for name in first_names(tools) {
+        match find_tool(entries, server, name) {
+            Some(entry) if read.contains(&entry.info.name()) => {}
+            Some(entry) => {
+                read.push(entry.info.name());
+                answer.add_tool(entry);
+            }
+            None => note_unknown(&mut answer.unknown_tools, name),
+        }
+    }
+    for name in first_names(topics) {
+        let mut known = entries.iter().flat_map(|entry| entry.topics());
+        match known.find(|topic| topic.name.eq_ignore_ascii_case(name)) {
+            Some(topic) => answer.add_topic(topic),
+            None => note_unknown(&mut answer.unknown_topics, name),
+        }
+    }
+    if !answer.unknown_topics.is_empty() {
+        answer.available_topics =
+            Some(all_topics(entries).iter().map(|topic| topic.name).collect());
+    }
+    let not_read = [tools, topics].map(|names| names.len().saturating_sub(NAMES_PER_REQUEST));
+    answer.names_not_read = Some(not_read[0] + not_read[1]).filter(|&count| count > 0);
+    serde_json::to_string(&answer).expect("the answer holds only text and counts")
+}
+
+impl<'a> Answer<'a> {
+    /// A guide and its topics fit the cap together, so the first tool is never deferred.
+    fn add_tool(&mut self, entry: &'a Entry) {
+        let name = entry.info.name();
+        let Some(guide) = &entry.guide else {
+            return self.no_separate_guide.push(name);
+        };
+        let mut topics: Vec<&Topic> = Vec::new();
+        for topic in guide.topics {
+            if !self.has(topic) && !topics.contains(&topic) {
+                topics.push(topic);
+            }
+        }
+        if self.chars + guide.chars + topics.iter().map(|topic| topic.chars).sum::<usize>()
+            > GUIDE_CAP
+        {
+            return self.deferred.get_or_insert_default().tools.push(name);
+        }
+        self.chars += guide.chars;
+        self.tools.push(Named {
+            name,
+            guide: &guide.text,
+        });
+        topics.into_iter().for_each(|topic| self.add_topic(topic));
+    }
+
+    fn add_topic(&mut self, topic: &Topic) {
+        let Topic {
+            name, guide, chars, ..
+        } = *topic;
+        if self.has(topic) {
+            return;
+        }
+        if self.chars + chars <= GUIDE_CAP {
+            self.chars += chars;
+            return self.topics.push(Named { name, guide });
+        }
+        let deferred = &mut self.deferred.get_or_insert_default().topics;
+        if !deferred.contains(&name) {
+            deferred.push(name);
+        }
+    }
+
+    fn has(&self, topic: &Topic) -> bool {
+        self.topics.iter().any(|given| given.name == topic.name)
+    }
+}
+
+fn first_names(names: &[String]) -> impl Iterator<Item = &str> {
+    names.iter().take(NAMES_PER_REQUEST).map(|name| name.trim())
+}
+
+fn note_unknown<'a>(unknown: &mut Vec<&'a str>, name: &'a str) {
+    let name = words::cut(name, MOST_ECHOED_CHARS);
+    if !unknown.iter().any(|known| known.eq_ignore_ascii_case(name)) {
+        unknown.push(name);
+    }
+}
+
+/// The tool called `name`, or the one with the longest name that follows a client's prefix in it.
+fn find_tool<'e>(entries: &'e [Arc<Entry>], server: &str, name: &str) -> Option<&'e Entry> {
+    let is_prefix = |prefix: &str| {
+        // A lone `_` also joins words, and `delete_user` is not a spelling of `user`.
+        let is_label = || {
+            let [prefix, server] =
+                [words::cut(prefix, 128), server].map(|text| text.to_lowercase().replace('-', "_"));
+            prefix
+                .strip_suffix('_')
+                .is_some_and(|label| label.starts_with("mcp_") || label.ends_with(&server))
+        };
+        prefix.is_empty()
+            || prefix.ends_with("__")
+            || prefix.ends_with(['.', ':', '/'])
+            || is_label()
+    };
+    let matches = entries.iter().filter(|entry| {
+        let known = entry.info.name();
+        let parts = name
+            .len()
+            .checked_sub(known.len())
+            .and_then(|at| name.split_at_checked(at));
+        parts.is_some_and(|(prefix, rest)| rest.eq_ignore_ascii_case(known) && is_prefix(prefix))
+    });
+    matches
+        .max_by_key(|entry| entry.info.name().len())
+        .map(|entry| &**entry)
+}
+
+fn all_topics(entries: &[Arc<Entry>]) -> Vec<&'static Topic> {
+    let mut topics: Vec<_> = entries.iter().flat_map(|entry| entry.topics()).collect();
+    topics.sort_by_key(|topic| topic.name);
+    topics.dedup_by_key(|topic| topic.name);
+    topics
+}
+
+fn index(entries: &[Arc<Entry>]) -> String {
+    let tools = entries.iter().filter(|entry| entry.guide.is_some());
+    let topics = all_topics(entries).into_iter();
+    json!({
+        "tools_with_guides": tools.map(|entry| entry.info.name()).collect::<Vec<_>>(),
+        "topics": topics.map(|topic| json!({ "name": topic.name, "summary": topic.summary })).collect::<Vec<_>>(),
+    })
+    .to_string()
+}

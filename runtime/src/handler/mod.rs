@@ -1,0 +1,189 @@
+//! The catalog behind rmcp's `ServerHandler`.
+
+mod call;
+mod protocol;
+mod run;
+mod wrapped;
+
+use std::borrow::Cow;
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use rmcp::ErrorData;
+use rmcp::model::{self, ServerConfig};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+use toolguide_rules::check_unsplit;
+
+pub use call::{Call, Hook, Outcome};
+pub use wrapped::{Nothing, Wrapped};
+
+use crate::catalog::{Catalog, Entry, Runner, States, ToolInfo};
+use crate::{Context, Error, Result, Server, context};
+
+/// How long a wrapped handler gets to list its tools at start.
+const LIST_AT_START: Duration = Duration::from_secs(10);
+
+/// A server as an [`rmcp::ServerHandler`], for any transport. It is cheap to clone.
+///
+/// [`Server::into_handler`] makes one.
+#[derive(Clone)]
+pub struct Handler(pub(crate) Arc<Shared>);
+
+pub(crate) struct Shared {
+    pub catalog: Catalog,
+    pub settings: Settings,
+    /// The calls in flight that must not stop halfway.
+    pub writes: TaskTracker,
+    /// Ends subscriptions, which would otherwise outlast the server.
+    pub closing: CancellationToken,
+}
+
+pub type Predicate = Box<dyn Fn(&ToolInfo, &Context) -> bool + Send + Sync>;
+
+/// What a [`Server`] is told about handling requests.
+#[derive(Default)]
+pub struct Settings {
+    pub name: String,
+    pub version: String,
+    pub instructions: Option<String>,
+    pub states: States,
+    pub ignored: Vec<String>,
+    pub hooks: Vec<Hook>,
+    pub visible_if: Vec<Predicate>,
+    pub timeout: Option<Duration>,
+    pub wrapped: Option<Box<dyn Wrapped>>,
+}
+
+impl Handler {
+    pub(crate) async fn start(server: Server) -> Result<Self> {
+        // A wrapped handler may list only for a real caller. Its tools are checked then.
+        let wrapped = server.settings.list_at_start().await.ok();
+        let handler = Self::build(server, wrapped)?;
+        let Shared {
+            catalog, settings, ..
+        } = &*handler.0;
+        let mut mistakes = Vec::new();
+        for entry in &catalog.entries {
+            if let Runner::Declared {
+                tool, signature, ..
+            } = &entry.runner
+            {
+                mistakes.extend(signature.missing_states(&settings.states).map(|state| {
+                    let (at, name) = (entry.location(), tool.name);
+                    format!("{at}: tool `{name}` needs a `{state}`; give one to `Server::state`")
+                }));
+            }
+        }
+        mistakes
+            .is_empty()
+            .then_some(handler)
+            .ok_or(Error::Catalog(mistakes))
+    }
+
+    pub(crate) fn build(server: Server, wrapped: Option<Vec<model::Tool>>) -> Result<Self> {
+        if let Some(mistake) = server.mistake {
+            return Err(Error::Setting(mistake.into()));
+        }
+        let handler = Self(Arc::new(Shared {
+            catalog: Catalog::build(server.edition, server.style, wrapped)?,
+            settings: server.settings,
+            writes: TaskTracker::new(),
+            closing: CancellationToken::new(),
+        }));
+        let instructions = handler.0.info().instructions.unwrap_or_default();
+        match check_unsplit(&instructions) {
+            Ok(()) => Ok(handler),
+            Err(mistake) => Err(Error::Catalog(vec![format!("instructions: {mistake}")])),
+        }
+    }
+
+    /// Waits for every call that must not stop halfway.
+    pub(crate) async fn writes_ended(&self) {
+        self.0.writes.close();
+        self.0.writes.wait().await;
+    }
+}
+
+impl Settings {
+    fn inner(&self) -> &dyn Wrapped {
+        self.wrapped.as_deref().unwrap_or(&Nothing)
+    }
+
+    pub async fn list_at_start(&self) -> Result<Vec<model::Tool>> {
+        let Some(wrapped) = &self.wrapped else {
+            return Ok(Vec::new());
+        };
+        let listed =
+            tokio::time::timeout(LIST_AT_START, wrapped.all_tools(&context::detached())).await;
+        let reason = match listed {
+            Ok(Ok(tools)) => return Ok(tools),
+            Ok(Err(error)) => error.to_string(),
+            Err(_) => format!("no answer in {LIST_AT_START:?}"),
+        };
+        Err(Error::Catalog(vec![format!(
+            "the wrapped handler did not list its tools: {reason}"
+        )]))
+    }
+}
+
+impl Shared {
+    pub fn info(&self) -> ServerConfig {
+        self.as_ours(self.settings.inner().get_info())
+    }
+
+    /// The wrapped handler's account of itself, with our name, tools and instructions.
+    fn as_ours(&self, mut info: ServerConfig) -> ServerConfig {
+        let Settings {
+            name,
+            version,
+            instructions,
+            ..
+        } = &self.settings;
+        info.server_info.name.clone_from(name);
+        info.server_info.version.clone_from(version);
+        info.capabilities.tools.get_or_insert_default();
+        info.instructions = instructions.clone().or(info.instructions);
+        info
+    }
+
+    fn shows(&self, entry: &Entry, context: &Context) -> bool {
+        self.settings
+            .visible_if
+            .iter()
+            .all(|shows| shows(&entry.info, context))
+    }
+
+    /// The tools that this caller may know of. Lists, guides and suggestions all start here.
+    async fn visible(&self, context: &Context) -> Result<Cow<'_, [Arc<Entry>]>, ErrorData> {
+        let mut entries = Cow::Borrowed(&self.catalog.entries[..]);
+        if let Some(wrapped) = &self.settings.wrapped {
+            let mut mistakes = Vec::new();
+            entries = self
+                .catalog
+                .with_wrapped(wrapped.all_tools(context.request()).await?, &mut mistakes)
+                .into();
+            // One bad tool in a list that changes must not take the others with it.
+            for mistake in mistakes {
+                eprintln!("toolguide: a tool is left out: {mistake}");
+            }
+        }
+        if !self.settings.visible_if.is_empty() {
+            let guide_tool = &self.catalog.guide_tool;
+            let shown = entries
+                .iter()
+                .filter(|entry| !Arc::ptr_eq(entry, guide_tool) && self.shows(entry, context));
+            entries = self.catalog.completed(shown.cloned().collect()).into();
+        }
+        Ok(entries)
+    }
+}
+
+impl fmt::Debug for Handler {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Handler")
+            .field("name", &self.0.settings.name)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,122 @@
+//! The types that a tool can return.
+
+use std::any::Any;
+use std::borrow::Cow;
+use std::fmt::Display;
+
+use rmcp::ErrorData;
+use rmcp::model::{
+    AudioContent, CallToolResponse, CallToolResult, ContentBlock, CreateTaskResult,
+    EmbeddedResource, ImageContent, InputRequiredResult, Resource, TextContent,
+};
+use schemars::{JsonSchema, SchemaGenerator};
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::Outcome;
+use crate::parameter::SchemaFn;
+
+/// A structured result.
+///
+/// The value is sent as `structuredContent` and as text, and is checked against
+/// the tool's `outputSchema` first. A value that is not an object goes under
+/// `result`. `None` stays `null`.
+///
+/// ```
+/// use toolguide::{Json, mcp_tool};
+///
+/// #[derive(serde::Serialize, schemars::JsonSchema)]
+/// struct Disk {
+///     /// Null when the disk reports no temperature.
+///     celsius: Option<f64>,
+/// }
+///
+/// /// Reads the system disk.
+/// #[mcp_tool(read_only)]
+/// fn disk() -> Json<Disk> {
+///     Json(Disk { celsius: None })
+/// }
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Json<T>(pub T);
+
+pub enum Output {
+    Ready(Outcome),
+    /// A [`Json`] value that has yet to meet its schema.
+    Structured(serde_json::Result<Value>),
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a tool cannot return `{Self}`",
+    label = "a model cannot read this",
+    note = "return text, a number, `bool`, `()`, rmcp's content, or `toolguide::Json<T>` where \
+            `T` derives `serde::Serialize` and `schemars::JsonSchema`",
+    note = "a `Result` of any of those works too, if its error implements `Display`"
+)]
+pub trait ToolOutput: 'static {
+    const SCHEMA: Option<SchemaFn> = None;
+
+    fn into_output(self) -> Output;
+}
+
+/// A failure that the model is to read.
+pub fn failure(text: String) -> Outcome {
+    Ok(CallToolResult::error(vec![ContentBlock::text(text)]).into())
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Serialize + JsonSchema + 'static> ToolOutput for Json<T> {
+    const SCHEMA: Option<SchemaFn> = Some(SchemaGenerator::subschema_for::<T>);
+
+    fn into_output(self) -> Output {
+        Output::Structured(serde_json::to_value(self.0))
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: ToolOutput, E: Display + 'static> ToolOutput for Result<T, E> {
+    const SCHEMA: Option<SchemaFn> = T::SCHEMA;
+
+    fn into_output(self) -> Output {
+        match self {
+            Ok(value) => value.into_output(),
+            Err(error) => failed(&error, &error),
+        }
+    }
+}
+
+fn failed(error: &dyn Any, text: &dyn Display) -> Output {
+    Output::Ready(match error.downcast_ref::<ErrorData>() {
+        Some(protocol) => Err(protocol.clone()),
+        None => failure(format!("{text:#}")),
+    })
+}
+
+macro_rules! outputs {
+    ($($($type:ty),+ => $convert:expr;)+) => {$($(
+        #[diagnostic::do_not_recommend]
+        impl ToolOutput for $type {
+            fn into_output(self) -> Output {
+                let convert: fn(Self) -> Output = $convert;
+                convert(self)
+            }
+        }
+    )+)+};
+}
+
+outputs! {
+    CallToolResponse => |response| Output::Ready(Ok(response));
+    CallToolResult, InputRequiredResult, CreateTaskResult =>
+        |result| CallToolResponse::from(result).into_output();
+    Vec<ContentBlock> => |blocks| CallToolResult::success(blocks).into_output();
+    () => |()| Vec::new().into_output();
+    ContentBlock => |block| vec![block].into_output();
+    TextContent => |text| ContentBlock::Text(text).into_output();
+    ImageContent => |image| ContentBlock::Image(image).into_output();
+    AudioContent => |audio| ContentBlock::Audio(audio).into_output();
+    EmbeddedResource => |resource| ContentBlock::Resource(resource).into_output();
+    Resource => |link| ContentBlock::resource_link(link).into_output();
+    String, &'static str, Cow<'static, str>, Box<str> => |text| ContentBlock::text(text).into_output();
+    bool, char, f32, f64, i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize =>
+        |value| value.to_string().into_output();
+}

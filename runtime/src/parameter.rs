@@ -1,0 +1,105 @@
+//! The types that a tool can take, and where each gets its value.
+
+use std::any::{Any, TypeId, type_name};
+use std::sync::Arc;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::de::{DeserializeOwned, Deserializer, Error as _, Visitor};
+use serde_json::Value;
+
+use crate::descriptor::Argument;
+use crate::{Context, State};
+
+pub type SchemaFn = fn(&mut SchemaGenerator) -> Schema;
+pub type Refusal = serde_path_to_error::Error<serde_json::Error>;
+pub type SharedState = Arc<dyn Any + Send + Sync>;
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a tool's parameter",
+    label = "a model cannot send this",
+    note = "derive `serde::Deserialize` and `schemars::JsonSchema` for it; it must also be `Send`",
+    note = "for a value that the server holds, take `toolguide::State<{Self}>`"
+)]
+pub trait Parameter: 'static {
+    const SOURCE: &'static Source;
+}
+
+pub enum Source {
+    Argument(Codec),
+    State {
+        id: fn() -> TypeId,
+        name: fn() -> &'static str,
+        lend: fn(SharedState) -> Argument,
+    },
+    Context,
+}
+
+pub struct Codec {
+    pub id: fn() -> TypeId,
+    pub schema: SchemaFn,
+    pub decode: fn(Value) -> Result<Argument, Refusal>,
+    /// The value for an argument that was left out, if the type has one.
+    pub absent: fn() -> Option<Argument>,
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: DeserializeOwned + JsonSchema + Send + 'static> Parameter for T {
+    const SOURCE: &'static Source = &Source::Argument(Codec {
+        id: TypeId::of::<T>,
+        schema: SchemaGenerator::subschema_for::<T>,
+        decode: decode::<T>,
+        absent: absent::<T>,
+    });
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Send + Sync + 'static> Parameter for State<T> {
+    const SOURCE: &'static Source = &Source::State {
+        id: TypeId::of::<T>,
+        name: type_name::<T>,
+        lend: |state| {
+            Box::new(State::<T>::from(
+                state.downcast().expect("states are kept by type"),
+            ))
+        },
+    };
+}
+
+#[diagnostic::do_not_recommend]
+impl Parameter for Context {
+    const SOURCE: &'static Source = &Source::Context;
+}
+
+fn decode<T: DeserializeOwned + Send + 'static>(value: Value) -> Result<Argument, Refusal> {
+    match serde_path_to_error::deserialize::<_, T>(value) {
+        Ok(value) => Ok(Box::new(value)),
+        Err(refusal) => Err(refusal),
+    }
+}
+
+fn absent<T: DeserializeOwned + Send + 'static>() -> Option<Argument> {
+    match T::deserialize(Missing) {
+        Ok(value) => Some(Box::new(value)),
+        Err(_) => None,
+    }
+}
+
+/// Answers as `serde` does for a struct's missing field, so a type is optional in both or neither.
+struct Missing;
+
+impl<'de> Deserializer<'de> for Missing {
+    type Error = serde_json::Error;
+
+    fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Self::Error> {
+        Err(Self::Error::missing_field(""))
+    }
+
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Self::Error> {
+        visitor.visit_none()
+    }
+
+    serde::forward_to_deserialize_any! {
+        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string bytes byte_buf unit
+        unit_struct newtype_struct seq tuple tuple_struct map struct enum identifier ignored_any
+    }
+}

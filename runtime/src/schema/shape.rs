@@ -1,0 +1,307 @@
+//! A schema in typed form, with references and `allOf` resolved.
+
+use std::borrow::Cow;
+use std::cmp::Ordering;
+use std::sync::Arc;
+
+use regex_lite::Regex;
+use serde_json::{Number, Value};
+
+use super::Format;
+use crate::json;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Shape {
+    pub kind: Kind,
+    /// `enum` or `const`.
+    pub allowed: Option<Vec<Value>>,
+    pub rules: Vec<Rule>,
+    /// The docs of the type and of its unit variants.
+    pub docs: Vec<Doc>,
+    /// Keywords that are served as they came, such as `examples`.
+    pub verbatim: Vec<(String, Value)>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Kind {
+    #[default]
+    Any,
+    Never,
+    Null,
+    Boolean,
+    Number(Numeric),
+    String(Text),
+    Array(List),
+    Object(Arc<Record>),
+    Union(Arc<Union>),
+    /// Where a type recurs: an index into [`Definitions`].
+    Recursion(usize),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Doc {
+    /// The unit variant that this is about.
+    pub variant: Option<String>,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Numeric {
+    pub integer: bool,
+    pub min: Option<Bound>,
+    pub max: Option<Bound>,
+    pub multiple_of: Vec<Number>,
+    /// What the Rust type can hold. It is enforced, and too obvious to spend tokens on.
+    pub capacity: Option<(Number, Number)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Bound {
+    pub value: Number,
+    pub exclusive: bool,
+}
+
+/// Bounds on a length or a count.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Count {
+    pub min: u64,
+    pub max: Option<u64>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Text {
+    pub length: Count,
+    pub patterns: Vec<Pattern>,
+    pub format: Option<Format>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Pattern(pub Regex);
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct List {
+    /// The leading positions of a tuple.
+    pub prefix: Vec<Arc<Shape>>,
+    pub items: Arc<Shape>,
+    pub count: Count,
+    pub unique: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Record {
+    pub fields: Vec<Field>,
+    pub patterns: Vec<(Pattern, Arc<Shape>)>,
+    pub rest: Rest,
+    pub count: Count,
+}
+
+/// What becomes of a key that no field or pattern takes.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Rest {
+    /// `serde` would drop it in silence.
+    #[default]
+    Dropped,
+    Denied,
+    Taken(Arc<Shape>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Field {
+    pub name: Cow<'static, str>,
+    pub required: bool,
+    pub doc: Option<Cow<'static, str>>,
+    pub default: Option<Value>,
+    pub shape: Arc<Shape>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Union {
+    pub variants: Vec<Shape>,
+    /// The field that tells the variants apart, and its value in each.
+    pub tag: Option<(String, Vec<String>)>,
+    /// Whether `serde` tries the variants in order, as for an untagged enum.
+    pub in_order: bool,
+}
+
+/// A keyword that judges a value as a whole.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rule {
+    pub test: Test,
+    /// The keywords as written, to quote in an error.
+    pub source: Value,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Test {
+    Not(Arc<Shape>),
+    /// `if`, `then` and `else`.
+    Branch([Arc<Shape>; 3]),
+    ExactlyOne(Vec<Arc<Shape>>),
+    Contains(Arc<Shape>, Count),
+    Names(Arc<Shape>),
+    /// An object with the first key has the others too.
+    Needs(String, Vec<String>),
+    /// An object with this key has this shape.
+    Implies(String, Arc<Shape>),
+}
+
+/// The recursive types of a catalog.
+#[derive(Debug, Default)]
+pub struct Definitions(pub(super) Vec<Shape>);
+
+impl Definitions {
+    pub fn resolve<'s>(&'s self, shape: &'s Shape) -> &'s Shape {
+        match shape.kind {
+            Kind::Recursion(index) => &self.0[index],
+            _ => shape,
+        }
+    }
+
+    /// Whether every value of `shape` is an object.
+    pub fn is_object(&self, shape: &Shape) -> bool {
+        match &self.resolve(shape).kind {
+            Kind::Object(_) => true,
+            Kind::Union(union) => union.variants.iter().all(|variant| self.is_object(variant)),
+            _ => false,
+        }
+    }
+}
+
+/// Which end of a range.
+#[derive(Clone, Copy, PartialEq)]
+pub enum End {
+    Min,
+    Max,
+}
+
+impl Shape {
+    pub fn of(kind: Kind) -> Self {
+        Self {
+            kind,
+            ..Self::default()
+        }
+    }
+
+    pub fn record(record: Record) -> Self {
+        Self::of(Kind::Object(Arc::new(record)))
+    }
+
+    /// Applies `#[arg(min)]` or `#[arg(max)]` to whatever this type has: a value,
+    /// a length or a count.
+    pub fn limit(&mut self, end: End, value: &Number) -> Result<(), String> {
+        let count = match &mut self.kind {
+            Kind::Number(numeric) => {
+                numeric.limit(end, value, false);
+                return match (&numeric.min, &numeric.max) {
+                    (Some(min), Some(max)) if !max.admits(End::Max, &min.value) => {
+                        Err(NOTHING_FITS.into())
+                    }
+                    _ => Ok(()),
+                };
+            }
+            Kind::String(text) if self.allowed.is_none() => &mut text.length,
+            Kind::Array(list) => &mut list.count,
+            Kind::Object(record) if record.fields.is_empty() => &mut Arc::make_mut(record).count,
+            Kind::Union(union) => {
+                let variants = Arc::make_mut(union).variants.iter_mut();
+                let mut variants = variants.filter(|variant| variant.kind != Kind::Null);
+                return variants.try_for_each(|variant| variant.limit(end, value));
+            }
+            _ => return Err("`min` and `max` suit a number, a string, a list or a map".into()),
+        };
+        let Some(value) = value.as_u64() else {
+            return Err(format!("a length is a whole number, which {value} is not"));
+        };
+        count.limit(end, value);
+        count
+            .admits(count.min)
+            .then_some(())
+            .ok_or(NOTHING_FITS.into())
+    }
+
+    /// Whether `test` holds for any doc in this shape.
+    pub fn any_doc(&self, test: fn(&str) -> bool) -> bool {
+        let inside = |shape: &Arc<Shape>| shape.any_doc(test);
+        self.docs.iter().any(|doc| test(&doc.text))
+            || match &self.kind {
+                Kind::Array(list) => list.prefix.iter().chain([&list.items]).any(inside),
+                Kind::Union(union) => union.variants.iter().any(|shape| shape.any_doc(test)),
+                Kind::Object(record) => {
+                    let documented = |field: &Field| field.doc.as_deref().is_some_and(test);
+                    record
+                        .fields
+                        .iter()
+                        .any(|field| documented(field) || inside(&field.shape))
+                        || record.patterns.iter().any(|(_, shape)| inside(shape))
+                        || matches!(&record.rest, Rest::Taken(shape) if inside(shape))
+                }
+                _ => false,
+            }
+    }
+}
+
+const NOTHING_FITS: &str = "no value fits between its `min` and its `max`; widen them";
+
+impl Numeric {
+    /// Keeps the tighter of two bounds.
+    pub fn limit(&mut self, end: End, value: &Number, exclusive: bool) {
+        let bound = if end == End::Min {
+            &mut self.min
+        } else {
+            &mut self.max
+        };
+        if bound.as_ref().is_none_or(|bound| bound.admits(end, value)) {
+            let value = value.clone();
+            *bound = Some(Bound { value, exclusive });
+        }
+    }
+}
+
+impl Bound {
+    pub fn admits(&self, end: End, value: &Number) -> bool {
+        match json::compare(value, &self.value) {
+            Ordering::Equal => !self.exclusive,
+            Ordering::Greater => end == End::Min,
+            Ordering::Less => end == End::Max,
+        }
+    }
+}
+
+impl Count {
+    pub fn limit(&mut self, end: End, value: u64) {
+        match end {
+            End::Min => self.min = self.min.max(value),
+            End::Max => self.max = Some(self.max.map_or(value, |max| max.min(value))),
+        }
+    }
+
+    pub fn admits(&self, count: u64) -> bool {
+        count >= self.min && self.max.is_none_or(|max| count <= max)
+    }
+}
+
+impl Record {
+    pub fn field(&self, name: &str) -> Option<&Field> {
+        self.fields.iter().find(|field| field.name == name)
+    }
+
+    /// Whether it takes keys that it does not name.
+    pub fn is_open(&self) -> bool {
+        !self.patterns.is_empty() || matches!(self.rest, Rest::Taken(_))
+    }
+}
+
+impl Doc {
+    pub fn plain(text: String) -> Self {
+        Self {
+            variant: None,
+            text,
+        }
+    }
+}
+
+impl PartialEq for Pattern {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.as_str() == other.0.as_str()
+    }
+}

@@ -1,0 +1,245 @@
+//! The builder that says what a server serves.
+
+use std::any::TypeId;
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use rmcp::ServerHandler;
+
+use crate::catalog::{Edition, Selector, Style};
+use crate::handler::Settings;
+use crate::{Call, Context, Error, Handler, Outcome, Result, ToolInfo, stdio};
+
+/// An MCP server for every [`#[mcp_tool]`](crate::mcp_tool) in the program.
+///
+/// Start with [`server!`](crate::server!), add settings, and end with
+/// [`run`](Self::run) or [`pin_budget`](Self::pin_budget). Nothing is checked until then.
+#[must_use = "a server does nothing until it is run"]
+pub struct Server {
+    pub(crate) settings: Settings,
+    pub(crate) edition: Edition,
+    pub(crate) style: Style,
+    pub(crate) limits: stdio::Limits,
+    /// Whether the author is building this crate, if it is a build script.
+    pub(crate) primary_build: Option<bool>,
+    pub(crate) mistake: Option<&'static str>,
+    #[cfg(feature = "http")]
+    pub(crate) http: crate::http::Access,
+}
+
+pub(crate) fn strings(items: impl IntoIterator<Item: Into<String>>) -> Vec<String> {
+    items.into_iter().map(Into::into).collect()
+}
+
+impl Server {
+    /// A server that gives clients this name and version.
+    pub fn new(name: &str, version: &str) -> Self {
+        Self {
+            settings: Settings {
+                name: name.into(),
+                version: version.into(),
+                ignored: strings(["wait_for_previous", "toolCallId"]),
+                ..Settings::default()
+            },
+            edition: Edition {
+                package: name.into(),
+                selectors: Vec::new(),
+            },
+            style: Style::default(),
+            limits: stdio::Limits::default(),
+            primary_build: None,
+            mistake: None,
+            #[cfg(feature = "http")]
+            http: crate::http::Access::default(),
+        }
+    }
+
+    /// Text that clients may put in the model's context. The budget pins it too.
+    pub fn instructions(mut self, text: impl Into<String>) -> Self {
+        self.settings.instructions = Some(text.into());
+        self
+    }
+
+    /// Holds `value` for tools that take [`State<T>`](crate::State), or `&self` of that type.
+    ///
+    /// There is one value for each type, and a later one replaces an earlier one.
+    pub fn state<T: Send + Sync + 'static>(mut self, value: T) -> Self {
+        self.settings
+            .states
+            .insert(TypeId::of::<T>(), Arc::new(value));
+        self
+    }
+
+    /// Also serves an existing rmcp server.
+    ///
+    /// Markers in its tools' descriptions are split, capped and pinned. Its
+    /// schemas and arguments are otherwise untouched, its list is read afresh for
+    /// each request, and prompts, resources and the rest pass through.
+    pub fn wrap(mut self, handler: impl ServerHandler) -> Self {
+        if self.settings.wrapped.replace(Box::new(handler)).is_some() {
+            self.mistake =
+                Some("`wrap` is called twice, and a server wraps one handler; merge their routers");
+        }
+        self
+    }
+
+    /// Serves only the tools that have one of these tags.
+    ///
+    /// This and the next four methods make an *edition*. A tool that is left out
+    /// is absent from list, call, guide and budget alike. A tag, name or module
+    /// that matches no tool is an error.
+    pub fn with_tags(self, tags: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.select(Selector::WithTags(strings(tags)))
+    }
+
+    /// Leaves out the tools that have one of these tags.
+    pub fn without_tags(self, tags: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.select(Selector::WithoutTags(strings(tags)))
+    }
+
+    /// Leaves out the tools with these names.
+    pub fn without_tools(self, names: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.select(Selector::WithoutTools(strings(names)))
+    }
+
+    /// Serves only the tools declared in this module or below it, such as
+    /// `module_path!()` or `"my_tools::disks"`.
+    ///
+    /// Call it again to add a module. Wrapped tools have none, and stay.
+    pub fn within(self, module_path: &str) -> Self {
+        self.select(Selector::Within(module_path.into()))
+    }
+
+    /// Serves only the tools that are marked `read_only`.
+    pub fn read_only(self) -> Self {
+        self.select(Selector::ReadOnly)
+    }
+
+    fn select(mut self, selector: Selector) -> Self {
+        self.edition.selectors.push(selector);
+        self
+    }
+
+    /// Hides the tools for which `predicate` is false, from list, call and guide alike.
+    ///
+    /// ```
+    /// #[derive(Clone)]
+    /// struct Admin;
+    ///
+    /// let server = toolguide::server!().visible_if(|tool, caller| {
+    ///     !tool.has_tag("admin") || caller.extensions().get::<Admin>().is_some()
+    /// });
+    /// ```
+    pub fn visible_if(
+        mut self,
+        predicate: impl Fn(&ToolInfo, &Context) -> bool + Send + Sync + 'static,
+    ) -> Self {
+        self.settings.visible_if.push(Box::new(predicate));
+        self
+    }
+
+    /// Runs `hook` around every call, to authorize, log or rewrite it. The first hook is outermost.
+    ///
+    /// ```
+    /// let server = toolguide::server!().around(|call| async move {
+    ///     let name = call.tool().name().to_owned();
+    ///     let start = std::time::Instant::now();
+    ///     let outcome = call.run().await;
+    ///     eprintln!("{name} took {:?}", start.elapsed());
+    ///     outcome
+    /// });
+    /// ```
+    pub fn around<F>(mut self, hook: impl Fn(Call) -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output = Outcome> + Send + 'static,
+    {
+        self.settings
+            .hooks
+            .push(Box::new(move |call| Box::pin(hook(call))));
+        self
+    }
+
+    /// Answers a call with an error once it has run this long. There is no limit by default.
+    ///
+    /// A `read_only` async tool is then dropped. Any other is told through
+    /// [`Context`] and left to finish, so that no write stops halfway.
+    pub fn timeout(mut self, limit: Duration) -> Self {
+        self.settings.timeout = Some(limit);
+        self
+    }
+
+    /// Ignores these arguments, which some client adds to every call, unless a tool declares them.
+    ///
+    /// `wait_for_previous` and `toolCallId` are always ignored.
+    pub fn ignore_arguments(mut self, names: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.settings.ignored.extend(strings(names));
+        self
+    }
+
+    /// States defaults in descriptions, for clients that drop or refuse the `default` keyword.
+    pub fn strip_defaults(mut self) -> Self {
+        self.style.strip_defaults = true;
+        self
+    }
+
+    /// Serves head, guide and topics joined, and no `get_tool_guide`, for clients
+    /// that load tools on demand.
+    pub fn full_descriptions(mut self) -> Self {
+        self.style.full_descriptions = true;
+        self
+    }
+
+    /// Refuses a message of more than this many bytes. The default is 16 MiB.
+    pub fn max_message_bytes(mut self, bytes: usize) -> Self {
+        self.limits.message_bytes = bytes;
+        self
+    }
+
+    /// How long calls in flight get once standard input has ended. The default is 30 seconds.
+    pub fn drain_timeout(mut self, limit: Duration) -> Self {
+        self.limits.drain = limit;
+        self
+    }
+
+    /// Builds the catalog, for a transport of your own.
+    ///
+    /// # Errors
+    ///
+    /// If the tools cannot be served as declared, or a tool's [`State`](crate::State) is missing.
+    pub fn into_handler(self) -> Result<Handler> {
+        block_on(Handler::start(self))?
+    }
+}
+
+/// Runs `future` on a thread of its own, which works inside a runtime and outside one.
+pub(crate) fn block_on<T: Send>(future: impl Future<Output = T> + Send) -> Result<T> {
+    let run = || {
+        Ok(tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()?
+            .block_on(future))
+    };
+    let joined = std::thread::scope(|scope| scope.spawn(run).join());
+    joined
+        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        .map_err(Error::io("start a runtime"))
+}
+
+impl fmt::Debug for Server {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Server")
+            .field("name", &self.settings.name)
+            .finish_non_exhaustive()
+    }
+}
+
+/// What `server!` expands to.
+pub fn server(name: &str, version: &str, module: &str, primary_package: Option<&str>) -> Server {
+    Server {
+        primary_build: module
+            .starts_with("build_script_")
+            .then_some(primary_package.is_some()),
+        ..Server::new(name, version)
+    }
+}

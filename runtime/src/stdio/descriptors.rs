@@ -1,0 +1,48 @@
+//! Takes the protocol stream away from the rest of the process.
+
+use std::fs::File;
+use std::io;
+
+/// Private copies of standard input and output.
+///
+/// The originals then lead to the null device and to stderr, so a stray
+/// `print!` or a child process can neither write into the stream nor read from it.
+#[cfg(unix)]
+pub fn take() -> io::Result<(File, File)> {
+    use std::os::fd::AsFd;
+
+    let input = io::stdin().as_fd().try_clone_to_owned()?;
+    let output = io::stdout().as_fd().try_clone_to_owned()?;
+    rustix::stdio::dup2_stdin(File::open("/dev/null")?)?;
+    rustix::stdio::dup2_stdout(io::stderr())?;
+    for descriptor in [&input, &output] {
+        // A parent may have left it non-blocking. Devices that cannot be asked never are.
+        let _ = rustix::io::ioctl_fionbio(descriptor, false);
+    }
+    Ok((input.into(), output.into()))
+}
+
+#[cfg(windows)]
+#[expect(
+    unsafe_code,
+    reason = "the standard library cannot redirect a standard handle"
+)]
+pub fn take() -> io::Result<(File, File)> {
+    use std::os::windows::io::{AsHandle, AsRawHandle, IntoRawHandle};
+
+    use windows_sys::Win32::System::Console::{STD_INPUT_HANDLE, STD_OUTPUT_HANDLE, SetStdHandle};
+
+    let input = io::stdin().as_handle().try_clone_to_owned()?;
+    let output = io::stdout().as_handle().try_clone_to_owned()?;
+    let null = File::open("NUL")?.into_raw_handle();
+    for (standard, handle) in [
+        (STD_INPUT_HANDLE, null),
+        (STD_OUTPUT_HANDLE, io::stderr().as_raw_handle()),
+    ] {
+        // SAFETY: both handles stay open for the rest of the process.
+        if unsafe { SetStdHandle(standard, handle) } == 0 {
+            return Err(io::Error::last_os_error());
+        }
+    }
+    Ok((input.into(), output.into()))
+}

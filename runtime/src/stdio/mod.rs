@@ -1,0 +1,122 @@
+//! Serving on standard input and output.
+//!
+//! One thread reads and parses, and one writes in batches. Both block in the
+//! kernel, which is as fast on the sockets that Node gives a child as on pipes.
+
+mod descriptors;
+mod inbox;
+mod outbox;
+mod parse;
+mod reader;
+mod transport;
+
+use std::time::Duration;
+
+use rmcp::ServiceExt;
+use rmcp::service::ServerInitializeError;
+use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
+
+pub use inbox::Slot;
+
+use crate::shutdown::{self, GRACE};
+use crate::{Error, Handler, Result, Server};
+use transport::Stdio;
+
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub message_bytes: usize,
+    pub drain: Duration,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            message_bytes: 16 << 20,
+            drain: Duration::from_secs(30),
+        }
+    }
+}
+
+impl Server {
+    /// Serves standard input and output until the input ends, SIGTERM or Ctrl-C.
+    ///
+    /// It starts a tokio runtime and reads no command-line arguments. From here
+    /// on `print!` goes to stderr, and child processes cannot reach the stream.
+    ///
+    /// # Errors
+    ///
+    /// If the tools cannot be served as declared, or a runtime is already running.
+    pub fn run(self) -> Result<()> {
+        if tokio::runtime::Handle::try_current().is_ok() {
+            return Err(Error::Setting(
+                "`run()` starts its own runtime; inside one, call `serve_stdio().await`".into(),
+            ));
+        }
+        let runtime = tokio::runtime::Runtime::new().map_err(Error::io("start a runtime"))?;
+        let served = runtime.block_on(async {
+            let signalled = shutdown::signalled().map_err(Error::io("listen for signals"))?;
+            serve(self, signalled).await
+        });
+        // A plain `fn` that has outlasted its grace must not hold the exit.
+        runtime.shutdown_background();
+        served
+    }
+
+    /// [`run`](Self::run), inside your own runtime. Signals are left to you.
+    ///
+    /// # Errors
+    ///
+    /// If the tools cannot be served as declared.
+    pub fn serve_stdio(self) -> impl Future<Output = Result<()>> + Send {
+        // Behind `dyn`, the serving code is compiled here and not in the caller's crate.
+        Box::pin(serve(self, std::future::pending())) as futures_util::future::BoxFuture<_>
+    }
+}
+
+async fn serve(server: Server, signalled: impl Future<Output = ()>) -> Result<()> {
+    let limits = server.limits;
+    let (input, output) =
+        descriptors::take().map_err(Error::io("take over standard input and output"))?;
+    let handler = Handler::start(server).await?;
+    let input_ended = handler.0.closing.clone();
+    let stdio = Stdio::start(input, output, limits.message_bytes, input_ended.clone());
+    let stdio = stdio.map_err(Error::io("start a thread"))?;
+    let (inbox, outbox) = (stdio.inbox.clone(), stdio.outbox.clone());
+
+    let stop = CancellationToken::new();
+    let mut session = std::pin::pin!(async {
+        let served = match handler.clone().serve_with_ct(stdio, stop.clone()).await {
+            Ok(service) => service
+                .waiting()
+                .await
+                .map(drop)
+                .map_err(|error| error.to_string()),
+            Err(ServerInitializeError::ConnectionClosed(_) | ServerInitializeError::Cancelled) => {
+                Ok(())
+            }
+            Err(_) if outbox.is_broken() => Ok(()),
+            Err(error) => Err(error.to_string()),
+        };
+        handler.writes_ended().await;
+        outbox.close().await;
+        served.map_err(|reason| Error::Io("serve the client".into(), std::io::Error::other(reason)))
+    });
+    let overdue = async {
+        input_ended.cancelled().await;
+        sleep(limits.drain).await;
+    };
+    let grace = tokio::select! {
+        served = &mut session => return served,
+        () = signalled => GRACE,
+        () = outbox.broken() => GRACE,
+        () = overdue => Duration::ZERO,
+    };
+
+    inbox.abandon();
+    stop.cancel();
+    timeout(grace, session).await.unwrap_or_else(|_| {
+        eprintln!("toolguide: stopping with calls unanswered");
+        Ok(())
+    })
+}

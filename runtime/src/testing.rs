@@ -1,0 +1,131 @@
+//! An in-memory client for a server's own tests.
+//!
+//! Calls go through the code that serves them: argument checks, hooks, editions and timeouts.
+//!
+//! ```
+//! use toolguide::serde_json::json;
+//! use toolguide::testing::Client;
+//!
+//! /// Adds two numbers. <<GUIDE>> The sum is exact.
+//! #[toolguide::mcp_tool(read_only)]
+//! fn add(a: i32, b: i32) -> i64 {
+//!     i64::from(a) + i64::from(b)
+//! }
+//!
+//! # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let client = Client::new(toolguide::server!())?;
+//! assert_eq!(client.call("add", json!({ "a": 2, "b": "3" })).await?.text(), "5");
+//! assert!(client.call("add", json!({ "a": 2 })).await?.is_error());
+//! assert_eq!(client.guide("add").await?.as_deref(), Some("The sum is exact."));
+//! # Ok(()) }
+//! ```
+
+use rmcp::model::{CallToolRequestParams, CallToolResponse, CallToolResult, Tool};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer, ServerHandler};
+use serde_json::{Value, json};
+use toolguide_rules::GUIDE_TOOL;
+
+use crate::{Context, Handler, Result, Server};
+
+/// A [`Context`] with no client behind it, to call a tool's function directly.
+pub fn context() -> Context {
+    Context::new(crate::context::detached())
+}
+
+/// A client of one server. It takes no notifications and answers no requests.
+#[derive(Clone, Debug)]
+pub struct Client {
+    handler: Handler,
+    request: RequestContext<RoleServer>,
+}
+
+/// What a call returned.
+#[derive(Clone, Debug)]
+pub struct Reply(pub CallToolResult);
+
+impl Client {
+    /// Starts `server`.
+    ///
+    /// # Errors
+    ///
+    /// Where [`Server::run`] would not start.
+    pub fn new(server: Server) -> Result<Self> {
+        Ok(Self {
+            handler: server.into_handler()?,
+            request: crate::context::detached(),
+        })
+    }
+
+    /// Attaches `value` to every request, as a transport attaches a caller's identity.
+    #[must_use]
+    pub fn with_extension<T: Clone + Send + Sync + 'static>(mut self, value: T) -> Self {
+        self.request.extensions.insert(value);
+        self
+    }
+
+    /// What `tools/list` serves.
+    pub async fn tools(&self) -> Result<Vec<Tool>, ErrorData> {
+        Ok(self.handler.list_tools(None, self.request()).await?.tools)
+    }
+
+    /// Calls a tool with a JSON object of arguments.
+    ///
+    /// # Errors
+    ///
+    /// On a protocol error, such as an unknown tool, or if the tool asks for more
+    /// input. A refused or failed call is a [`Reply`] that [`is_error`](Reply::is_error).
+    pub async fn call(&self, tool: &str, arguments: Value) -> Result<Reply, ErrorData> {
+        let Value::Object(arguments) = arguments else {
+            return Err(ErrorData::invalid_params(
+                "arguments must be a JSON object",
+                None,
+            ));
+        };
+        let params = CallToolRequestParams::new(tool.to_owned()).with_arguments(arguments);
+        match self.handler.call_tool(params, self.request()).await? {
+            CallToolResponse::Complete(result) => Ok(Reply(result)),
+            other => Err(ErrorData::internal_error(
+                format!("the call did not complete: {other:?}"),
+                None,
+            )),
+        }
+    }
+
+    /// A tool's guide without its topics, if it has one.
+    pub async fn guide(&self, tool: &str) -> Result<Option<String>, ErrorData> {
+        let reply = self.call(GUIDE_TOOL, json!({ "tools": [tool] })).await?;
+        Ok(reply.json()["tools"][0]["guide"]
+            .as_str()
+            .map(str::to_owned))
+    }
+
+    fn request(&self) -> RequestContext<RoleServer> {
+        let mut request = self.request.clone();
+        request.ct = request.ct.child_token();
+        request
+    }
+}
+
+impl Reply {
+    /// Whether the call was refused or failed.
+    pub fn is_error(&self) -> bool {
+        self.0.is_error == Some(true)
+    }
+
+    /// The text blocks, one to a line.
+    pub fn text(&self) -> String {
+        let blocks = self
+            .0
+            .content
+            .iter()
+            .filter_map(|block| Some(&*block.as_text()?.text));
+        blocks.collect::<Vec<_>>().join("\n")
+    }
+
+    /// The structured content, or else the text as JSON, or else `null`.
+    pub fn json(&self) -> Value {
+        let structured = self.0.structured_content.clone();
+        structured.unwrap_or_else(|| serde_json::from_str(&self.text()).unwrap_or_default())
+    }
+}

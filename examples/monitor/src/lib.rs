@@ -1,0 +1,63 @@
+//! A read-only monitor of the machine that it runs on, in a full and a lite edition.
+
+mod disks;
+mod host;
+mod network;
+mod processes;
+mod sampling;
+
+use toolguide::Server;
+
+toolguide::topic! {
+    const CONTAINERS = {
+        name: "containers",
+        summary: "Which figures are the host's and which the container's.",
+        guide: "In a Linux container, processors, load and memory are usually the host's, while \
+                processes, mounts and network interfaces are the container's own. So the machine \
+                can be busy or full while every process that is listed is idle and small. A \
+                container can also be throttled at its CPU quota while the host is idle, which no \
+                tool here shows.",
+    };
+}
+
+/// Every tool.
+pub fn full() -> Server {
+    toolguide::server!()
+        .instructions("Reads this machine and changes nothing. Null means not measured, not zero.")
+}
+
+/// The tools that tell whether the machine is short of something, and which process has it.
+pub fn lite() -> Server {
+    full().with_tags(["lite"])
+}
+
+/// The server that these command-line flags ask for.
+///
+/// # Errors
+///
+/// A sentence that names an unknown flag.
+pub fn from_flags(flags: impl IntoIterator<Item = String>) -> Result<Server, String> {
+    let (mut edition, mut whole) = (full as fn() -> Server, false);
+    for flag in flags {
+        match flag.as_str() {
+            "--lite" => edition = lite,
+            "--full-descriptions" => whole = true,
+            _ => return Err(format!("{flag:?} is not --lite or --full-descriptions")),
+        }
+    }
+    Ok(if whole {
+        edition().full_descriptions()
+    } else {
+        edition()
+    })
+}
+
+/// `sysinfo` gives zero for much that it could not read.
+fn nonzero(value: u64) -> Option<u64> {
+    (value > 0).then_some(value)
+}
+
+/// More digits than one would be noise, and would cost tokens.
+fn tenths(value: impl Into<f64>) -> f64 {
+    (value.into() * 10.0).round() / 10.0
+}

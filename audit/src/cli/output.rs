@@ -1,6 +1,6 @@
 //! Writes reports to the terminal, a file or a pipe.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 
 use anyhow::{Context, Result};
 use serde::Serialize;
@@ -28,7 +28,11 @@ pub enum PlainFormat {
 /// an error, so that `| head` leaves the exit code as it would have been.
 pub fn print(text: &str) -> Result<()> {
     let mut out = anstream::stdout().lock();
-    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+    written(out.write_all(text.as_bytes()).and_then(|()| out.flush()))
+}
+
+fn written(result: io::Result<()>) -> Result<()> {
+    match result {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         result => result.context("cannot write the output"),
     }
@@ -36,9 +40,29 @@ pub fn print(text: &str) -> Result<()> {
 
 /// Prints `value` as indented JSON.
 pub fn print_json(value: &impl Serialize) -> Result<()> {
-    print(&escape::json(
-        &(serde_json::to_string_pretty(value)? + "\n"),
-    ))
+    let mut out = EscapedJson(BufWriter::with_capacity(1 << 16, io::stdout().lock()));
+    let result = serde_json::to_writer_pretty(&mut out, value).map_err(io::Error::from);
+    written(
+        result
+            .and_then(|()| writeln!(out))
+            .and_then(|()| out.flush()),
+    )
+}
+
+/// Escapes JSON as it is written, so that a large report is never in memory twice.
+struct EscapedJson<W>(W);
+
+impl<W: Write> Write for EscapedJson<W> {
+    /// The serializer writes whole characters.
+    fn write(&mut self, piece: &[u8]) -> io::Result<usize> {
+        self.0
+            .write_all(escape::json(&String::from_utf8_lossy(piece)).as_bytes())?;
+        Ok(piece.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
 }
 
 /// Prints a line for the person at the terminal, apart from the report.

@@ -100,7 +100,10 @@ impl LiveArgs {
         ask: fn(&mut Client, Progress) -> Result<Manifest, live::Error>,
     ) -> Result<Manifest> {
         let saved = match source {
-            Source::File(path) => read_file(path),
+            Source::File(path) => progress::show(|progress| {
+                progress("reading", 0, None);
+                read_file(path)
+            }),
             Source::Stdin => {
                 if io::stdin().is_terminal() {
                     output::note("Paste a manifest, then press Ctrl-D.");

@@ -120,7 +120,7 @@ impl Stdio {
 
     fn ended(&self, request: &Request) -> Error {
         let how = match self.process.wait(GRACE) {
-            Some(status) => format!("exited ({status})"),
+            Some(status) => format!("ended ({status})"),
             None => "closed its output".to_owned(),
         };
         // Its last words may still be in the pipe.

@@ -2,32 +2,34 @@
 
 use std::collections::HashMap;
 
-use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::tool::{has_input_schema, is_definition};
 use super::{Error, MAX_TOOLS, Manifest, Tool, Topic, config, transcript};
 use crate::escape;
 
-/// Refuses too many tools in the usual shapes without building them, which could take gigabytes.
+/// Refuses too many tools without building them, which could take gigabytes.
 pub(super) fn refuse_long_list(text: &str) -> Result<(), Error> {
-    #[derive(Default, Deserialize)]
-    #[serde(default)]
-    struct Listing {
-        tools: Vec<IgnoredAny>,
-        result: Option<Box<Listing>>,
+    // Short text is cheap to build, and is counted then.
+    match text.len() > 1 << 20 && count_unbuilt(text, 0) > MAX_TOOLS {
+        true => Err(Error::TooManyTools),
+        false => Ok(()),
     }
-    if text.len() < 1 << 20 {
-        return Ok(());
+}
+
+/// At least how many tools `text` holds.
+fn count_unbuilt(text: &str, depth: usize) -> usize {
+    if let Ok(tools) = serde_json::from_str::<Vec<IgnoredAny>>(text) {
+        return tools.len();
     }
-    let tools = match text.trim_start().starts_with('[') {
-        true => serde_json::from_str(text),
-        false => serde_json::from_str(text).map(|l: Listing| l.result.map_or(l.tools, |r| r.tools)),
-    };
-    match tools {
-        Ok(tools) if tools.len() > MAX_TOOLS => Err(Error::TooManyTools),
-        _ => Ok(()),
+    let members: HashMap<&str, &RawValue> = serde_json::from_str(text).unwrap_or_default();
+    let count = |member: &RawValue| count_unbuilt(member.get(), depth + 1);
+    match members.get("tools").or(members.get("result")) {
+        Some(tools) if depth < 3 => count(tools),
+        None if depth == 0 => members.into_values().map(count).sum(),
+        _ => usize::from(!members.is_empty()),
     }
 }
 
@@ -48,9 +50,7 @@ fn add(manifest: &mut Manifest, mut value: Value, server: Option<&str>) -> Resul
         Value::Array(tools) => add_array(manifest, tools, server),
         _ if is_one_tool => add_array(manifest, vec![value], server),
         Value::Object(members) if is_listing(&members) => add_listing(manifest, members, server),
-        Value::Object(members) if !members.is_empty() || server.is_some() => {
-            add_map(manifest, members, server)
-        }
+        Value::Object(members) if !members.is_empty() => add_map(manifest, members, server),
         Value::Object(_) => Err(Error::Shape("the object is empty".into())),
         _ => Err(Error::Shape("the input is a single value".into())),
     }
@@ -86,7 +86,9 @@ fn add_map(
             add_tool(manifest, member, Some(&key), server, || {
                 format!("the tool {}", quoted(&key))
             })?;
-        } else if server.is_none() && (member.is_array() || member.is_object()) {
+        } else if server.is_none()
+            && (member.is_array() || member.as_object().is_some_and(|all| !all.is_empty()))
+        {
             add(manifest, member, Some(&key))?;
         } else {
             let key = quoted(&key);

@@ -191,6 +191,9 @@ pub(super) fn is_definition(value: &Value) -> bool {
         let member = &value[key];
         is_schema(member) || (member.is_object() && !described(member) && !has_input_schema(member))
     });
+    let unknown_schema = value
+        .as_object()
+        .is_some_and(|all| all.values().any(|member| member["type"] == "object"));
     let wrapped = value["type"] == "function" && value["function"].is_object();
-    !value["tools"].is_array() && (described(value) || schema || wrapped)
+    !value["tools"].is_array() && (described(value) || schema || unknown_schema || wrapped)
 }

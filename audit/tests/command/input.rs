@@ -176,6 +176,8 @@ fn a_schema_under_an_unknown_key_is_reported_by_that_key() {
     let report = audit(&manifest);
     assert_eq!(column(&report["findings"], "rule"), ["unknown-schema-key"]);
     assert_eq!(column(&report["findings"], "field"), ["jsonSchema"]);
+    let by_name = audit(json!({"a": {"jsonSchema": schema()}}).to_string());
+    assert_eq!(column(&by_name["findings"], "field"), ["jsonSchema"]);
     pipe(&manifest, "audit -").says("The parameters of 1 tool are under an unknown key");
 }
 
@@ -185,6 +187,10 @@ fn unusable_input_gets_its_cause() {
     let cases = [
         (" \n".into(), "is empty"),
         ("{}".into(), "the object is empty"),
+        (
+            r#"{"dependencies": {}}"#.into(),
+            "`dependencies` holds neither",
+        ),
         ("42".into(), "a single value"),
         ("{\n\"tools\": [,]}".into(), "line 2, column 11"),
         (
@@ -231,7 +237,12 @@ fn input_past_a_limit_is_refused_by_naming_the_limit() {
     let tools = |count| format!("[{}]", vec![r#"{"name":"t"}"#; count].join(","));
     pipe(tools(50_000), "list -").exits(0);
     pipe(tools(50_001), "list -").exits(2).says("50,000 tools");
-    pipe(tools(200_000), "list -").exits(2).says("50,000 tools");
+    pipe(
+        format!(r#"{{"a": {0}, "b": {0}}}"#, tools(100_000)),
+        "list -",
+    )
+    .exits(2)
+    .says("50,000 tools");
     pipe(vec![b' '; (64 << 20) + 1], "list -")
         .exits(2)
         .says("64 MiB");

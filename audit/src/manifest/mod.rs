@@ -52,11 +52,12 @@ impl Manifest {
     /// transcript; in UTF-8, or in UTF-16 with a byte-order mark.
     pub fn parse(bytes: &[u8]) -> Result<Self, Error> {
         let text = decode(bytes)?;
-        shape::refuse_long_list(&text)?;
-        match serde_json::from_str(&text) {
+        let text = without_fence(&text);
+        shape::refuse_long_list(text)?;
+        match serde_json::from_str(text) {
             Ok(value) => Self::from_value(value),
             Err(_) if text.trim().is_empty() => Err(Error::Empty),
-            Err(error) => config::refuse_text(&text).and_then(|()| transcript::read(&text, error)),
+            Err(error) => config::refuse_text(text).and_then(|()| transcript::read(text, error)),
         }
     }
 
@@ -164,4 +165,15 @@ fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Error> {
         (text, _, false) => Ok(text),
         (_, _, true) => Err(Error::Encoding),
     }
+}
+
+/// What is inside the code fence, for text that was copied from a chat or a README with it.
+fn without_fence(text: &str) -> &str {
+    let inside = text
+        .trim()
+        .strip_prefix("```")
+        .and_then(|rest| rest.strip_suffix("```"));
+    inside.map_or(text, |inside| {
+        inside.trim_start_matches(char::is_alphanumeric)
+    })
 }

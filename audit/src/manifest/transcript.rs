@@ -59,7 +59,7 @@ pub(super) fn read(text: &str, error: serde_json::Error) -> Result<Manifest, Err
             .next()
         {
             Some(Ok(value)) if is_message(&value) => messages.push(value),
-            Some(Err(error)) if line.contains("\"tools\"") => {
+            Some(Err(error)) if line.contains("\"tools\"") && line.contains("\"result\"") => {
                 return Err(Error::syntax(&error, number));
             }
             _ => {}

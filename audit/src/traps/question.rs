@@ -9,6 +9,9 @@ use crate::escape::shorten;
 use crate::params::{SCHEMA_HOLDERS, SCHEMA_MAPS};
 use crate::{Manifest, Tool};
 
+/// What may come before a model's choice. The first that a reply has is the one that counts.
+const ANSWER_LABELS: [&str; 3] = ["answer:", "answer is", "choice is"];
+
 /// What the model sees of each tool.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shown {
@@ -51,7 +54,7 @@ impl Question {
                 .zip('A'..)
                 .map(|(choice, letter)| format!("{letter}) {choice}\n")),
         );
-        prompt += "\nDo not call a tool. Reply in exactly two lines:\nReason: one sentence\nAnswer: the letter of your choice";
+        prompt += "\nDo not call a tool. Write \"Reason:\" and one sentence. Then, on a new line, write \"Answer:\" and one letter.";
         Ok(Self {
             trap: trap.name.clone(),
             prompt,
@@ -83,19 +86,22 @@ impl Question {
         let reply = reply.replace("**", "");
         let labels = reply.to_ascii_lowercase();
         let line_at = |at: usize| reply[at..].trim_start().lines().next().unwrap_or_default();
-        let mut answers = labels
-            .match_indices("answer:")
-            .map(|(at, label)| (at, line_at(at + label.len())));
-        let Some((at, answer)) = answers.next() else {
+        let Some(label) = ANSWER_LABELS
+            .into_iter()
+            .find(|label| labels.contains(label))
+        else {
             return Some((self.choice(&reply)?, String::new()));
         };
-        // A reply that gives two different answers has given none.
-        let choice = self
-            .choice(answer)
-            .filter(|&first| answers.all(|(_, later)| self.choice(later) == Some(first)))?;
+        let mut answers = labels
+            .rmatch_indices(label)
+            .map(|(at, _)| (at, self.choice(line_at(at + label.len()))));
+        let (at, choice) = answers.next()?;
+        // A reply that makes two different choices has made none.
+        let choice = choice
+            .filter(|_| answers.all(|(_, earlier)| earlier.is_none() || earlier == choice))?;
         let reason = match labels.find("reason:").map(|start| start + "reason:".len()) {
             Some(start) => &reply[start..if start <= at { at } else { reply.len() }],
-            None => &reply[..at],
+            None => &reply[..reply[..at].rfind(['\n', '.']).map_or(0, |end| end + 1)],
         };
         Some((choice, shorten(reason.trim(), 600).into_owned()))
     }
@@ -189,7 +195,7 @@ mod tests {
             ("**Answer:** (b)\n**Reason:** It is empty.", "It is empty."),
             (
                 "It is empty. Final answer:\nB) Nothing ran.",
-                "It is empty. Final",
+                "It is empty.",
             ),
             ("<think>Answer: A</think>Answer: nothing ran", ""),
             (
@@ -197,6 +203,11 @@ mod tests {
                 "Empty",
             ),
             ("B.", ""),
+            ("My choice is B) Nothing ran.", ""),
+            (
+                "Reason: An empty answer: no rows.\nAnswer: B",
+                "An empty answer: no rows.",
+            ),
         ] {
             assert_eq!(
                 read(reply),

@@ -41,6 +41,7 @@ fn a_tool_measures_the_same_in_every_shape() {
         json!([{"type": "function", "name": "fetch", "description": "Fetches.", "parameters": schema()}]).to_string(),
         json!([{"input_schema": schema(), "name": "fetch", "description": "Fetches."}]).to_string(),
         format!("\u{feff}{list}"),
+format!("```json\n{list:#}\n```\n"),
         format!("HTTP/1.1 200 OK\r\n\r\nid: 0\r\ndata:\r\n\r\nevent: message\r\ndata: {message}\r\n\r\n"),
         format!("data: {}\n\n", message.replacen(',', ",\ndata: ", 2)),
         format!("{}\n{message}\n", response(1, json!({"capabilities": {"tools": {}}}))),
@@ -191,6 +192,7 @@ fn unusable_input_gets_its_cause() {
             r#"{"dependencies": {}}"#.into(),
             "`dependencies` holds neither",
         ),
+        ("// mine\n{\"tools\": [\n]}".into(), "line 1, column 1"),
         ("42".into(), "a single value"),
         ("{\n\"tools\": [,]}".into(), "line 2, column 11"),
         (

@@ -111,7 +111,7 @@ impl Passing {
             Ok(Self::OptionalStr)
         } else if holds(tokens.clone(), is_impl) {
             Err(Error::new_spanned(ty, GENERIC))
-        } else if holds(tokens.clone(), |rest| is_punct(&rest[0], '&')) {
+        } else if matches!(ungrouped(ty), Type::Reference(_)) || holds(tokens.clone(), is_borrow) {
             let message = "only `&str` and `Option<&str>` are lent to a tool; take an owned type";
             Err(Error::new_spanned(ty, message))
         } else {

@@ -61,16 +61,24 @@ fn shim(tool: &Tool, owner: Option<&TokenStream>) -> (TokenStream, TokenStream) 
         });
     let call = quote!(#path #ident(#receiver #(#args),*));
 
-    let (kind, returns, call) = if tool.is_async {
+    let ([kind, erase], returns, call) = if tool.is_async {
         // On the name, where the compiler should say that a future is not `Send`.
         let boxed = quote_spanned!(ident.span()=> __tg::Box::new(#call));
-        (quote!(Async), quote!(__tg::Running<'__a, #output>), boxed)
+        (
+            [quote!(Async), quote!(async_body)],
+            quote!(__tg::Running<'__a, #output>),
+            boxed,
+        )
     } else {
-        (quote!(Blocking), output.clone(), call)
+        (
+            [quote!(Blocking), quote!(blocking_body)],
+            output.clone(),
+            call,
+        )
     };
     (
         quote!(fn __call<'__a>(__args: &mut __tg::Args<'__a>) -> #returns { #call }),
-        quote!(&__tg::#kind::<#output>(__call)),
+        quote!(__tg::#erase::<#output>(&__tg::#kind(__call))),
     )
 }
 

@@ -197,6 +197,15 @@ pub struct Async<R>(pub for<'a> fn(&mut Args<'a>) -> Running<'a, R>);
 
 pub struct Blocking<R>(pub for<'a> fn(&mut Args<'a>) -> R);
 
+// These two only state the bound, so that a wrong return type is reported on that type.
+pub const fn async_body<R: ToolOutput>(shim: &'static Async<R>) -> &'static dyn Body {
+    shim
+}
+
+pub const fn blocking_body<R: ToolOutput>(shim: &'static Blocking<R>) -> &'static dyn Body {
+    shim
+}
+
 impl<R: ToolOutput> Body for Async<R> {
     fn output_schema(&self) -> Option<SchemaFn> {
         R::SCHEMA

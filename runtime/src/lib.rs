@@ -235,7 +235,9 @@ pub mod __private {
     pub use inventory::submit;
     pub use toolguide_rules as rules;
 
-    pub use crate::descriptor::{Args, Async, Blocking, Param, Running, Tool, Wire, to_value};
+    pub use crate::descriptor::{
+        Args, Async, Blocking, Param, Running, Tool, Wire, async_body, blocking_body, to_value,
+    };
     pub use crate::server::server;
     pub use crate::topic::{check_guide, topic};
 }

@@ -42,10 +42,7 @@ impl Server {
                 ignored: strings(["wait_for_previous", "toolCallId"]),
                 ..Settings::default()
             },
-            edition: Edition {
-                package: name.into(),
-                selectors: Vec::new(),
-            },
+            edition: Edition::default(),
             style: Style::default(),
             limits: stdio::Limits::default(),
             primary_build: None,
@@ -236,10 +233,11 @@ impl fmt::Debug for Server {
 
 /// What `server!` expands to.
 pub fn server(name: &str, version: &str, module: &str, primary_package: Option<&str>) -> Server {
-    Server {
-        primary_build: module
-            .starts_with("build_script_")
-            .then_some(primary_package.is_some()),
-        ..Server::new(name, version)
-    }
+    let krate = module.split("::").next().unwrap_or(module);
+    let mut server = Server::new(name, version);
+    server.edition.own_crates = vec![krate.into(), name.replace('-', "_")];
+    server.primary_build = krate
+        .starts_with("build_script_")
+        .then_some(primary_package.is_some());
+    server
 }

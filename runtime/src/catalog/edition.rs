@@ -8,8 +8,9 @@ use crate::words;
 
 #[derive(Default)]
 pub struct Edition {
-    /// The package that builds the server.
-    pub package: String,
+    /// The names of the crate that builds the server. Through `#[path]`, a package's
+    /// own modules are also part of its build script's crate.
+    pub own_crates: Vec<String>,
     pub selectors: Vec<Selector>,
 }
 
@@ -53,10 +54,8 @@ impl Edition {
     fn holds(&self, path: &str, module: &str) -> bool {
         let (wanted, path) = path.split_once("::").unwrap_or((path, ""));
         let (krate, module) = module.split_once("::").unwrap_or((module, ""));
-        // Through `#[path]`, a package's own modules are part of its build script's crate.
-        let is_own = |name: &str| name == "crate" || name == self.package.replace('-', "_");
-        let same_crate = wanted == krate
-            || is_own(wanted) && (is_own(krate) || krate.starts_with("build_script_"));
+        let is_own = |name: &str| name == "crate" || self.own_crates.iter().any(|own| own == name);
+        let same_crate = wanted == krate || is_own(wanted) && is_own(krate);
         let rest = module.strip_prefix(path);
         same_crate
             && rest.is_some_and(|rest| path.is_empty() || rest.is_empty() || rest.starts_with("::"))

@@ -1,0 +1,28 @@
+use toolguide::mcp_tool;
+
+#[mcp_tool(description = "Head. <<GUIDE>>")]
+fn literal() {}
+
+/// Head. <<GUIDE>>
+#[mcp_tool]
+fn doc_comment() {}
+
+const TEXT: &str = "Head. <<GUIDE>>";
+
+#[mcp_tool(description = TEXT)]
+fn constant() {}
+
+#[mcp_tool(description = "Head.")]
+fn parameter(
+    /// Head. <<GUIDE>>
+    _rows: u8,
+) {
+}
+
+// The functions are still there, so this raises no error.
+fn main() {
+    literal();
+    doc_comment();
+    constant();
+    parameter(1);
+}

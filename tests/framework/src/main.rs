@@ -1,0 +1,171 @@
+//! A server whose tools misbehave on request. Its arguments choose its settings.
+
+use std::io::Read;
+use std::process::Command;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use rmcp::model::{
+    PingRequest, ServerCapabilities, ServerConfig, ServerRequest, SubscriptionFilter,
+};
+use toolguide::{Context, State, mcp_tool};
+
+/// Returns its text. <<GUIDE>> Nothing is changed.
+#[mcp_tool(read_only)]
+async fn echo(text: String) -> String {
+    text
+}
+
+/// Tells a secret. <<GUIDE>> Only for admins.
+#[mcp_tool(read_only, tags = ["admin"])]
+async fn secret() -> &'static str {
+    "swordfish"
+}
+
+/// Panics in a task.
+#[mcp_tool]
+async fn panic_async() {
+    panic!("hunter2");
+}
+
+/// Panics on the blocking pool.
+#[mcp_tool]
+fn panic_blocking() {
+    panic!("hunter2");
+}
+
+/// Prints, and has a child process print and read.
+#[mcp_tool]
+fn noisy() -> std::io::Result<bool> {
+    println!("noise from the tool");
+    Ok(Command::new(std::env::current_exe()?)
+        .arg("child")
+        .status()?
+        .success())
+}
+
+/// Says on stderr when it is dropped.
+struct Witness;
+
+impl Drop for Witness {
+    fn drop(&mut self) {
+        eprintln!("read dropped");
+    }
+}
+
+/// Never ends.
+#[mcp_tool(read_only)]
+async fn endless_read() {
+    let _witness = Witness;
+    eprintln!("read started");
+    std::future::pending().await
+}
+
+/// Waits to be cancelled, and then still has work to do.
+#[mcp_tool]
+async fn stubborn_write(context: Context) {
+    eprintln!("write started");
+    context.cancelled().await;
+    tokio::time::sleep(Duration::from_millis(100)).await;
+    eprintln!("write finished");
+}
+
+/// Blocks its thread.
+#[mcp_tool]
+fn sleep(ms: u64) -> &'static str {
+    eprintln!("sleep started");
+    std::thread::sleep(Duration::from_millis(ms));
+    "slept"
+}
+
+/// Reports its progress from a plain function.
+#[mcp_tool]
+fn steps(context: Context) {
+    for step in 1..=3 {
+        context.blocking_progress(step.into(), Some(3.0), Some("step"));
+    }
+}
+
+/// Asks the client for something, twice.
+#[mcp_tool]
+async fn ask(context: Context) -> Result<&'static str, rmcp::ServiceError> {
+    let ping = || {
+        context
+            .peer()
+            .send_request(ServerRequest::PingRequest(PingRequest::default()))
+    };
+    let _ = ping().await;
+    ping().await.map(|_| "answered")
+}
+
+/// Counts its calls, and pads the answer.
+#[mcp_tool]
+async fn count(calls: State<AtomicUsize>, #[arg(default)] padding: usize) -> String {
+    format!(
+        "{}{}",
+        calls.fetch_add(1, Ordering::Relaxed),
+        " ".repeat(padding)
+    )
+}
+
+/// Accepts subscriptions, and has no tools.
+struct Subscriptions;
+
+impl rmcp::ServerHandler for Subscriptions {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(
+            ServerCapabilities::builder()
+                .enable_tools()
+                .enable_tool_list_changed()
+                .build(),
+        )
+    }
+
+    fn accepted_subscription_filter(
+        &self,
+        wanted: &SubscriptionFilter,
+    ) -> Option<SubscriptionFilter> {
+        Some(wanted.clone())
+    }
+}
+
+fn main() -> toolguide::Result<()> {
+    let mut server = toolguide::server!().state(AtomicUsize::new(0));
+    let runtime = || tokio::runtime::Runtime::new().unwrap();
+    for setting in std::env::args().skip(1) {
+        let (key, value) = setting.split_once('=').unwrap_or((&setting, ""));
+        let millis = || Duration::from_millis(value.parse().unwrap());
+        server = match key {
+            "timeout" => server.timeout(millis()),
+            "drain" => server.drain_timeout(millis()),
+            "limit" => server.max_message_bytes(value.parse().unwrap()),
+            "token" => server.bearer_token(value),
+            "host" => server.allowed_hosts([value]),
+            "origin" => server.allowed_origins([value]),
+            "subscriptions" => server.wrap(Subscriptions),
+            "roles" => server.visible_if(|tool, caller| {
+                !tool.has_tag("admin") || caller.header("x-role") == Some("admin")
+            }),
+            "stdio" => return runtime().block_on(server.serve_stdio()),
+            "http" => return runtime().block_on(server.serve_http(value)),
+            "mounted" => {
+                let router = axum::Router::new().nest_service("/v1/mcp", server.http_service()?);
+                runtime().block_on(async {
+                    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+                    eprintln!("serving http://{}/v1/mcp", listener.local_addr().unwrap());
+                    axum::serve(listener, router).await.unwrap();
+                });
+                return Ok(());
+            }
+            "child" => {
+                println!(
+                    "the child read {:?}",
+                    std::io::stdin().read_to_end(&mut Vec::new()).ok()
+                );
+                return Ok(());
+            }
+            _ => panic!("unknown setting {setting}"),
+        };
+    }
+    server.run()
+}

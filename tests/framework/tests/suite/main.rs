@@ -1,0 +1,58 @@
+//! The framework through its public interface: in memory, and through real processes.
+
+/// A server of the tools in the calling module. Every module's tools are linked into this program.
+macro_rules! here {
+    () => {
+        toolguide::server!().within(module_path!())
+    };
+}
+
+mod arguments;
+mod budget;
+mod catalog;
+mod descriptions;
+mod editions;
+mod guides;
+mod http;
+mod oracle;
+mod process;
+mod results;
+mod schemas;
+mod stdio;
+mod wrap;
+
+use serde_json::Value;
+use toolguide::Server;
+use toolguide::testing::Client;
+
+fn client(server: Server) -> Client {
+    Client::new(server).unwrap()
+}
+
+/// One tool as `tools/list` serves it.
+async fn served(client: &Client, name: &str) -> Value {
+    let tools = client.tools().await.unwrap();
+    serde_json::to_value(tools.iter().find(|tool| tool.name == name).expect(name)).unwrap()
+}
+
+async fn names(client: &Client) -> Vec<String> {
+    client
+        .tools()
+        .await
+        .unwrap()
+        .iter()
+        .map(|tool| tool.name.to_string())
+        .collect()
+}
+
+/// Why `server` does not start.
+fn refusal(server: Server) -> String {
+    format!("{:?}", server.into_handler().unwrap_err())
+}
+
+#[track_caller]
+fn assert_says(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "{part:?} is not in:\n{text}");
+    }
+}

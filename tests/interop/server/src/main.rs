@@ -1,0 +1,39 @@
+//! The server that `tests/interop/run` points other people's programs at.
+//!
+//! It serves stdio, or with `--http` a free port on loopback. The conformance suite
+//! dictates the names that start with `test_`, and what they do.
+
+#![expect(deprecated, reason = "the suite requires logging, sampling and roots")]
+
+mod content;
+mod library;
+mod probes;
+mod requests;
+mod rounds;
+mod schemas;
+
+use rmcp::model::RequestStateCodec;
+
+/// Processes behind one proxy share a key. A real server reads its own from a secret store.
+const STATE_KEY: &[u8] = b"a key for tests, which protects nothing";
+
+#[tokio::main]
+async fn main() -> toolguide::Result<()> {
+    let library = library::Library::new();
+    let server = toolguide::server!()
+        .state(RequestStateCodec::new(STATE_KEY))
+        .state(library.clone())
+        .wrap(library);
+    match std::env::args().any(|argument| argument == "--http") {
+        true => server.serve_http("127.0.0.1:0").await,
+        false => server.serve_stdio().await,
+    }
+}
+
+/// One of rmcp's types, written as it is on the wire.
+macro_rules! wire {
+    ($($json:tt)+) => {
+        serde_json::from_value(serde_json::json!($($json)+)).expect("the literal fits its type")
+    };
+}
+use wire;

@@ -34,9 +34,7 @@ impl Tool {
         let Value::Object(mut members) = value else {
             return Err("is not an object, so it cannot be a tool definition");
         };
-        if members.get("type").is_some_and(|kind| kind == "function") {
-            members.shift_remove("type");
-        }
+
         if !members.contains_key("name")
             && let Some(Value::Object(function)) = members.get_mut("function")
         {
@@ -44,6 +42,9 @@ impl Tool {
             members.shift_remove("function");
             function.append(&mut members);
             members = function;
+        }
+        if members.get("type").is_some_and(|kind| kind == "function") {
+            members.shift_remove("type");
         }
         match (members.get("name"), key) {
             (Some(Value::String(_)), _) => {}

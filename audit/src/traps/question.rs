@@ -90,7 +90,15 @@ impl Question {
             .into_iter()
             .find(|label| labels.contains(label))
         else {
-            return Some((self.choice(&reply)?, String::new()));
+            // With no label the choice comes first, unless the model is reciting them all.
+            let (first, rest) = reply.split_once('\n').unwrap_or((&reply, ""));
+            let choice = self
+                .choice(first)
+                .filter(|_| rest.lines().all(|line| self.choice(line).is_none()))?;
+            return Some((
+                choice,
+                shorten(rest.trim().trim_start_matches("Reason:").trim(), 600).into_owned(),
+            ));
         };
         let mut answers = labels
             .rmatch_indices(label)
@@ -203,6 +211,7 @@ mod tests {
                 "Empty",
             ),
             ("B.", ""),
+            ("B) Nothing ran\n\nReason: It is empty.", "It is empty."),
             ("My choice is B) Nothing ran.", ""),
             (
                 "Reason: An empty answer: no rows.\nAnswer: B",
@@ -226,6 +235,7 @@ mod tests {
             "Answer: A) Nothing ran",
             "Answer: A\nAnswer: B",
             "Answer: D",
+            "A) A fast query ran.\nB) Nothing ran",
             "Answer: the letter of your choice",
             "<think>Answer: A",
             "} é {",

@@ -13,6 +13,7 @@
 
 pub mod audit;
 pub mod budget;
+pub mod diff;
 pub mod docs;
 pub mod escape;
 pub mod live;

@@ -11,7 +11,8 @@ use serde::Serialize;
 use crate::{Progress, Tool};
 use index::Index;
 pub use words::STOP_WORDS;
-use words::{description_words, name_words};
+use words::description_words;
+pub(crate) use words::name_words;
 
 /// When a pair of tools is flagged. The defaults are judgment calls.
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -9,7 +9,7 @@ pub const STOP_WORDS: [&str; 24] = [
 ];
 
 /// The lower-case words of a name, split at camelCase boundaries and at non-alphanumerics.
-pub(super) fn name_words(name: &str) -> BTreeSet<String> {
+pub(crate) fn name_words(name: &str) -> BTreeSet<String> {
     let mut words = BTreeSet::new();
     for run in name.split(|c: char| !c.is_alphanumeric()) {
         let chars: Vec<(usize, char)> = run.char_indices().collect();

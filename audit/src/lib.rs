@@ -19,6 +19,7 @@ pub mod escape;
 pub mod live;
 pub mod manifest;
 pub mod overlap;
+pub mod page;
 pub mod render;
 pub mod tokens;
 pub mod traps;

@@ -69,7 +69,7 @@ impl Report {
     }
 
     /// What the reader must know before trusting the counts.
-    pub(super) fn caveats(&self) -> Vec<String> {
+    pub(crate) fn caveats(&self) -> Vec<String> {
         let mut caveats = Vec::new();
         if self.summary.lower_bound {
             caveats.push("This is one page of a longer list, so every count is a lower bound. Audit the live server to read every page.".into());
@@ -152,7 +152,7 @@ impl Report {
         })
     }
 
-    pub(super) fn overlap_note(&self) -> String {
+    pub(crate) fn overlap_note(&self) -> String {
         let settings = &self.overlap_settings;
         let threshold = |score: f64| match (score * 100.0).round() / 100.0 == score {
             true => format!("{score:.2}"),

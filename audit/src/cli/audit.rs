@@ -6,7 +6,7 @@ use toolguide_audit::audit::{self, Report, Rule};
 use toolguide_audit::overlap::Settings;
 use toolguide_audit::render::{BAD, number};
 
-use super::output::{self, Format};
+use super::output::{self, PageFormat};
 use super::source::SourceArgs;
 use super::{Outcome, progress};
 
@@ -24,7 +24,7 @@ const MOST_PAIRS: usize = 1_000_000;
 pub struct Args {
     /// The form of the report
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    format: PageFormat,
     /// List every row and every overlapping pair, not only the worst
     #[arg(long)]
     all: bool,
@@ -61,9 +61,10 @@ impl Args {
             .findings
             .retain(|finding| !self.allows(finding.rule.id()));
         match self.format {
-            Format::Text => output::print(&report.to_text(output::width(), self.all))?,
-            Format::Json => output::print_json(&report)?,
-            Format::Markdown => output::print(&report.to_markdown(self.all))?,
+            PageFormat::Text => output::print(&report.to_text(output::width(), self.all))?,
+            PageFormat::Json => output::print_json(&report)?,
+            PageFormat::Markdown => output::print(&report.to_markdown(self.all))?,
+            PageFormat::Html => output::print(&report.to_html())?,
         }
         if report.overlap.len() == MOST_PAIRS {
             output::warn(&format!(

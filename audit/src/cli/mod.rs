@@ -3,6 +3,7 @@
 mod audit;
 mod budget;
 mod call;
+mod diff;
 mod docs;
 mod input;
 mod list;
@@ -10,6 +11,7 @@ mod output;
 mod progress;
 mod source;
 mod traps;
+mod ui;
 
 use std::process::ExitCode;
 
@@ -29,10 +31,12 @@ struct Cli {
 enum Command {
     List(list::Args),
     Audit(audit::Args),
+    Diff(diff::Args),
     Call(call::Args),
     Budget(budget::Args),
     Traps(traps::Args),
     Docs(docs::Args),
+    Ui(ui::Args),
 }
 
 /// How a subcommand ended when its input was usable. An error exits with 2.
@@ -62,10 +66,12 @@ pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::List(args) => args.run(),
         Command::Audit(args) => args.run(),
+        Command::Diff(args) => args.run(),
         Command::Call(args) => args.run(),
         Command::Budget(args) => args.run(),
         Command::Traps(args) => args.run(),
         Command::Docs(args) => args.run(),
+        Command::Ui(args) => args.run(),
     };
     match outcome {
         Ok(Outcome::Passed) => ExitCode::SUCCESS,

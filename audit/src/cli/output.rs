@@ -16,6 +16,16 @@ pub enum Format {
     Markdown,
 }
 
+/// The form of a report that can also be a page.
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum PageFormat {
+    #[default]
+    Text,
+    Json,
+    Markdown,
+    Html,
+}
+
 /// The form of output that is not a report.
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum PlainFormat {

@@ -1,0 +1,50 @@
+//! `toolguide diff`.
+
+use std::ffi::OsString;
+
+use anyhow::Result;
+use toolguide_audit::diff::Diff;
+
+use super::output::{self, PageFormat};
+use super::source::LiveArgs;
+use super::{Outcome, progress};
+
+/// Show what a new version breaks, with a failing call for each narrowing
+///
+/// Exits with 1 if something breaks.
+#[derive(clap::Args)]
+pub struct Args {
+    /// The form of the report
+    #[arg(long, value_enum, default_value_t)]
+    format: PageFormat,
+    /// Compare two editions: only tools that both have, and exit with 1 on any difference
+    #[arg(long)]
+    lockstep: bool,
+    /// The old version: a manifest file, `-` for standard input, or a Streamable HTTP URL
+    old: Option<OsString>,
+    /// The new version, likewise
+    new: Option<OsString>,
+    #[command(flatten)]
+    live: LiveArgs,
+}
+
+impl Args {
+    pub fn run(self) -> Result<Outcome> {
+        let [old, new] = self.live.sources([&self.old, &self.new])?;
+        let (old, new) = (self.live.load(&old)?, self.live.load(&new)?);
+        let diff = progress::show(|progress| {
+            progress("comparing tools", 0, None);
+            match self.lockstep {
+                true => Diff::lockstep(&old, &new),
+                false => Diff::between(&old, &new),
+            }
+        });
+        match self.format {
+            PageFormat::Text => output::print(&diff.to_text(output::width()))?,
+            PageFormat::Json => output::print_json(&diff)?,
+            PageFormat::Markdown => output::print(&diff.to_markdown())?,
+            PageFormat::Html => output::print(&diff.to_html())?,
+        }
+        Ok(Outcome::failed_if(diff.fails()))
+    }
+}

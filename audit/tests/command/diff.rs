@@ -1,0 +1,81 @@
+//! `toolguide diff`.
+
+use serde_json::{Value, json};
+
+use crate::support::Folder;
+
+/// The exit code and the output of a diff of these manifests.
+fn run(old: &Value, new: &Value, flags: &[&str]) -> (i32, String) {
+    let folder = Folder::new()
+        .with("old.json", old.to_string())
+        .with("new.json", new.to_string());
+    let run = folder.run(&[&["diff old.json new.json"], flags].concat().join(" "));
+    (run.code.unwrap(), run.stdout + &run.stderr)
+}
+
+fn version(name: &str, states: &[&str]) -> Value {
+    let schema = json!({"type": "object", "properties": {"state": {"enum": states}}});
+    json!([{"name": name, "inputSchema": schema}])
+}
+
+#[test]
+fn the_exit_code_says_whether_something_breaks() {
+    let (wide, narrow) = (
+        version("list", &["open", "all"]),
+        version("list", &["open"]),
+    );
+    assert_eq!(run(&wide, &narrow, &[]).0, 1);
+    assert_eq!(run(&narrow, &wide, &[]).0, 0);
+    assert_eq!(run(&narrow, &wide, &["--lockstep"]).0, 1);
+    assert_eq!(run(&wide, &wide, &["--lockstep"]).0, 0);
+    let (code, text) = run(&wide, &json!({"mcpServers": {}}), &[]);
+    assert_eq!(code, 2);
+    assert!(text.contains("new.json"), "{text}");
+}
+
+#[test]
+fn every_format_opens_with_tokens_and_shows_the_example() {
+    let (old, new) = (
+        version("list", &["open", "all"]),
+        version("list", &["open"]),
+    );
+    let text = "\
+24 → 22 tokens (-2, -8.3%), 1 → 1 tools
+1 breaking change, 0 warnings, 0 compatible changes.
+
+Breaking (1)
+  list.state  enum_narrowed
+    No longer allows \"all\".
+    now rejected: {\"state\":\"all\"}
+";
+    assert_eq!(run(&old, &new, &[]).1, text);
+
+    let markdown = run(&old, &new, &["--format", "markdown"]).1;
+    assert!(markdown.starts_with("# Tool changes\n\n24 → 22 tokens"));
+    assert!(markdown.contains("Now rejected: `{\"state\":\"all\"}`"));
+
+    let report: Value = serde_json::from_str(&run(&old, &new, &["--format", "json"]).1).unwrap();
+    let change = json!({
+        "class": "breaking", "kind": "enum_narrowed", "tool": "list", "field": "state",
+        "message": "No longer allows \"all\".", "example": {"state": "all"},
+    });
+    assert_eq!(
+        (&report["changes"], &report["rename_hints"]),
+        (&json!([change]), &json!([]))
+    );
+    assert_eq!(report["summary"]["new"]["tokens"], 22);
+}
+
+#[test]
+fn text_from_a_manifest_stays_text() {
+    let name = "a\u{1b}[2J\u{9b}";
+    let old = version(name, &["open", "`x` <img src=y> [l](u) \u{9b}\u{202e}"]);
+    for format in ["text", "markdown", "json"] {
+        let (_, out) = run(&old, &version(name, &["open"]), &["--format", format]);
+        assert!(!out.contains(['\u{1b}', '\u{9b}', '\u{202e}']), "{out}");
+        assert!(
+            format != "markdown" || out.contains(r"`x` \<img src=y\> \[l\](u)"),
+            "{out}"
+        );
+    }
+}

@@ -2,7 +2,7 @@
 //!
 //! Calls go through the code that serves them: argument checks, hooks, editions and timeouts.
 //!
-//! ```
+//! ```standalone_crate
 //! use toolguide::serde_json::json;
 //! use toolguide::testing::Client;
 //!

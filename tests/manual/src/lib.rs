@@ -1,0 +1,18 @@
+//! Compiles the Rust in the README and the manual, as doctests.
+
+macro_rules! pages {
+    ($($name:ident: $path:literal,)*) => {$(
+        #[cfg(doctest)]
+        #[doc = include_str!(concat!("../../../", $path))]
+        mod $name {}
+    )*};
+}
+
+pages! {
+    readme: "README.md",
+    budget: "docs/budget.md",
+    heads_and_guides: "docs/heads-and-guides.md",
+    moving_from_rmcp: "docs/moving-from-rmcp.md",
+    serving: "docs/serving.md",
+    signatures: "docs/signatures.md",
+}

@@ -1,7 +1,7 @@
 //! The caps, and which of them apply to a tool.
 
 use crate::guide::{guide_chars, note_chars};
-use crate::text::{chars, contains, trim};
+use crate::text::{chars, says, trim};
 use crate::{Description, GUIDE_CAP, HEAD_CAP, Mistake, PARAM_CAP, POINTER, check_unsplit};
 
 /// A head fits [`HEAD_CAP`] once [`POINTER`] follows it.
@@ -96,7 +96,7 @@ impl<'a> Review<'a> {
     pub const fn phrase<'b>(&self, phrase: &'b str) -> Result<(), Mistake<'b>> {
         match self.description {
             _ if trim(phrase).is_empty() => Err(Mistake::BlankPhrase),
-            Ok(description) if !contains(description.head(), phrase) => {
+            Ok(description) if !says(description.head(), phrase) => {
                 Err(Mistake::HeadDoesNotSay(phrase))
             }
             _ => Ok(()),

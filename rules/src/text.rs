@@ -16,15 +16,29 @@ pub const fn same(a: &str, b: &str) -> bool {
     a.len() == b.len() && holds_at(a.as_bytes(), 0, b.as_bytes())
 }
 
-pub(crate) const fn contains(text: &str, part: &str) -> bool {
-    let mut at = 0;
-    while at <= text.len() {
-        if holds_at(text.as_bytes(), at, part.as_bytes()) {
+/// Whether `text` has the words of `phrase`, however its lines are wrapped.
+pub(crate) const fn says(text: &str, phrase: &str) -> bool {
+    let mut rest = text.as_bytes();
+    while let [_, tail @ ..] = rest {
+        if starts_with_words(rest, phrase.as_bytes()) {
             return true;
         }
-        at += 1;
+        rest = tail;
     }
     false
+}
+
+const fn starts_with_words(mut text: &[u8], mut phrase: &[u8]) -> bool {
+    loop {
+        (text, phrase) = match (text, phrase) {
+            (_, []) => return true,
+            ([a, ..], [b, ..]) if a.is_ascii_whitespace() && b.is_ascii_whitespace() => {
+                (text.trim_ascii_start(), phrase.trim_ascii_start())
+            }
+            ([a, text @ ..], [b, phrase @ ..]) if *a == *b => (text, phrase),
+            _ => return false,
+        };
+    }
 }
 
 pub(crate) const fn holds_at(text: &[u8], at: usize, part: &[u8]) -> bool {

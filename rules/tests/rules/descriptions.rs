@@ -58,6 +58,17 @@ fn names_follow_the_strictest_client() {
 }
 
 #[test]
+fn a_phrase_may_be_wrapped_across_lines() {
+    let review = Review::new(
+        "Waits under\n  1 s are left out. <<GUIDE>> Over 2 s.",
+        &[],
+        false,
+    );
+    assert_eq!(review.phrase("under 1 s"), Ok(()));
+    assert!(review.phrase("under1 s").is_err() && review.phrase("Over 2 s").is_err());
+}
+
+#[test]
 fn a_long_phrase_is_shortened_in_its_message() {
     let message = Mistake::HeadDoesNotSay(&"𝄞\x1b".repeat(500)).to_string();
     assert!(

@@ -29,9 +29,8 @@ pub fn entry(tool: &'static Tool, style: Style, types: &mut Types) -> Result<Ent
     let marked = |shape: &Shape| shape.any_doc(|doc| doc.contains(MARKER));
     let has_guide = description.guide().is_some()
         || !tool.topics.is_empty()
-        || given
-            .as_ref()
-            .map_or_else(|| marked(&signature.shape), wrapped::is_marked)
+        || marked(&signature.shape)
+        || given.as_ref().is_some_and(wrapped::is_marked)
         || output.as_ref().is_some_and(marked);
     let renderer = |placement| Renderer {
         definitions: &types.definitions,
@@ -46,6 +45,11 @@ pub fn entry(tool: &'static Tool, style: Style, types: &mut Types) -> Result<Ent
     let (mut params, mut result) = (renderer(Placement::Split), renderer(Placement::Guide));
     definition.input_schema = Arc::new(match given {
         Some(mut schema) => {
+            // The parameters' own docs have no place in it, so only a guide can hold them.
+            let mut unserved = renderer(Placement::Guide);
+            unserved.root(&signature.shape);
+            params.docs.notes = unserved.docs.notes;
+            params.docs.mistakes = unserved.docs.mistakes;
             wrapped::split_descriptions(&mut schema, &mut params.docs);
             schema
         }

@@ -53,7 +53,7 @@ pub async fn supervised(mut call: Call) -> Outcome {
         () = context.cancelled(), if read_only => failure("The call was cancelled.".into()),
         () = expired => {
             context.request().ct.cancel();
-            let warning = if read_only { "" } else { " It may still complete, so check before you repeat it." };
+            let warning = if must_finish { " It may still complete, so check before you repeat it." } else { "" };
             failure(format!("`{}` timed out after {:?}.{warning}", entry.info.name(), timeout.unwrap_or_default()))
         }
     }

@@ -448,6 +448,7 @@ fn capacity(format: &str) -> Option<(Number, Number)> {
         "int32" => (i32::MIN.into(), i32::MAX.into()),
         "uint32" => (0.into(), u32::MAX.into()),
         "int64" => (i64::MIN.into(), i64::MAX.into()),
+        "uint64" => (0.into(), u64::MAX.into()),
         "int" => (isize::MIN.into(), isize::MAX.into()),
         "uint" => (0.into(), usize::MAX.into()),
         // `serde` would turn anything larger into infinity.

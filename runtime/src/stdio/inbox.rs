@@ -129,11 +129,8 @@ impl Inbox {
     /// The next message to start. Unless `may_start`, only an urgent one.
     pub fn next(self: &Arc<Self>, may_start: bool) -> Next {
         let mut state = self.state();
-        let slots = |bytes: usize| SLOTS.min(1 + bytes / SLOT_BYTES);
-        let fits = state
-            .waiting
-            .front()
-            .is_some_and(|&(_, bytes)| state.slots_taken + slots(bytes) <= SLOTS);
+        // One free slot admits any request, or a subscription could keep a large one out for good.
+        let fits = state.slots_taken < SLOTS;
         let next = state.urgent.pop_front();
         let Some((mut message, bytes)) =
             next.or_else(|| (may_start && fits).then(|| state.waiting.pop_front())?)
@@ -147,9 +144,10 @@ impl Inbox {
             self.emptied.notify_one();
         }
         if let Message::Request(request) = &mut message {
-            state.slots_taken += slots(bytes);
+            let slots = (1 + bytes / SLOT_BYTES).min(SLOTS / 4);
+            state.slots_taken += slots;
             drop(state);
-            let slot = Slot(Arc::new(Claim(self.clone(), slots(bytes))));
+            let slot = Slot(Arc::new(Claim(self.clone(), slots)));
             request.request.extensions_mut().insert(slot);
         }
         Next::Message(Box::new(message))

@@ -85,7 +85,12 @@ fn open(
     "if": { "required": ["fast"] },
     "then": { "required": ["phone"] },
 }))]
-fn given(phone: Option<u64>, email: Option<String>, fast: Option<bool>) -> String {
+fn given(
+    /// Digits. <<GUIDE>> No spaces.
+    phone: Option<u64>,
+    email: Option<String>,
+    fast: Option<bool>,
+) -> String {
     format!("{phone:?} {email:?} {fast:?}")
 }
 
@@ -294,6 +299,12 @@ async fn a_given_schema_is_enforced_whole() {
         &refused("given", json!({ "phone": 5, "fsat": true })).await,
         &["Did you mean `fast`?"],
     );
+}
+
+#[tokio::test]
+async fn parameter_docs_beside_a_given_schema_go_to_the_guide() {
+    let guide = client(here!()).guide("given").await.unwrap().unwrap();
+    assert_eq!(guide, "Parameters:\n- `phone`: Digits. No spaces.");
 }
 
 fn wrapped(levels: usize, leaf: Value, around: impl Fn(Value) -> Value) -> Value {

@@ -183,6 +183,18 @@ fn a_call_that_timed_out_keeps_its_slot() {
 }
 
 #[test]
+fn the_largest_message_is_served_beside_a_call_that_never_ends() {
+    let mut server = Process::initialized(&[]);
+    server.send(call(1, "endless_read", json!({})));
+    let envelope = call(2, "echo", json!({ "text": "" })).to_string().len();
+    let largest = "x".repeat((16 << 20) - envelope);
+    server.send(call(2, "echo", json!({ "text": largest })));
+    assert!(text(&server.receive()) == largest);
+    server.send(call(3, "echo", json!({ "text": largest + "x" })));
+    assert_eq!(server.receive()["error"]["code"], -32600);
+}
+
+#[test]
 fn a_line_that_is_no_message_gets_an_error_and_the_next_works() {
     let mut server = Process::initialized(&["limit=2000"]);
     let deep = format!("{}{}", "[".repeat(200), "]".repeat(200));

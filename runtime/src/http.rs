@@ -163,7 +163,7 @@ impl Access {
             .with_max_request_body_bytes(most_bytes)
             .with_cancellation_token(abort);
         let transport =
-            StreamableHttpService::new(move || Ok(handler.clone()), Arc::default(), config);
+            StreamableHttpService::new(move || Ok(handler.session()), Arc::default(), config);
         any(answer).with_state::<()>(Arc::new(Endpoint {
             token: self.token,
             transport,

@@ -1,6 +1,7 @@
 //! The types that a tool can take, and where each gets its value.
 
 use std::any::{Any, TypeId, type_name};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
@@ -12,7 +13,7 @@ use crate::{Context, State};
 
 pub type SchemaFn = fn(&mut SchemaGenerator) -> Schema;
 pub type Refusal = serde_path_to_error::Error<serde_json::Error>;
-pub type SharedState = Arc<dyn Any + Send + Sync>;
+pub type States = HashMap<TypeId, Arc<dyn Any + Send + Sync>>;
 
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a tool's parameter",
@@ -27,9 +28,8 @@ pub trait Parameter: 'static {
 pub enum Source {
     Argument(Codec),
     State {
-        id: fn() -> TypeId,
         name: fn() -> &'static str,
-        lend: fn(SharedState) -> Argument,
+        lend: fn(&States) -> Option<Argument>,
     },
     Context,
 }
@@ -55,19 +55,25 @@ impl<T: DeserializeOwned + JsonSchema + Send + 'static> Parameter for T {
 #[diagnostic::do_not_recommend]
 impl<T: Send + Sync + 'static> Parameter for State<T> {
     const SOURCE: &'static Source = &Source::State {
-        id: TypeId::of::<T>,
         name: type_name::<T>,
-        lend: |state| {
-            Box::new(State::<T>::from(
-                state.downcast().expect("states are kept by type"),
-            ))
-        },
+        lend: lend::<T>,
     };
 }
 
 #[diagnostic::do_not_recommend]
 impl Parameter for Context {
     const SOURCE: &'static Source = &Source::Context;
+}
+
+fn lend<T: Send + Sync + 'static>(states: &States) -> Option<Argument> {
+    let state: Arc<T> = match states.get(&TypeId::of::<T>()) {
+        Some(state) => state.clone().downcast().ok()?,
+        None => states
+            .get(&TypeId::of::<Arc<T>>())?
+            .downcast_ref()
+            .cloned()?,
+    };
+    Some(Box::new(State::from(state)))
 }
 
 fn decode<T: DeserializeOwned + Send + 'static>(value: Value) -> Result<Argument, Refusal> {

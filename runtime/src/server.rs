@@ -8,7 +8,7 @@ use std::time::Duration;
 use rmcp::ServerHandler;
 
 use crate::catalog::{Edition, Selector, Style};
-use crate::handler::Settings;
+use crate::handler::{Factory, Settings};
 use crate::{Call, Context, Error, Handler, Outcome, Result, ToolInfo, stdio};
 
 /// An MCP server for every [`#[mcp_tool]`](crate::mcp_tool) in the program.
@@ -60,7 +60,7 @@ impl Server {
 
     /// Holds `value` for tools that take [`State<T>`](crate::State), or `&self` of that type.
     ///
-    /// There is one value for each type, and a later one replaces an earlier one.
+    /// An `Arc<T>` serves as a `T`. There is one value for each type, and a later one replaces an earlier one.
     pub fn state<T: Send + Sync + 'static>(mut self, value: T) -> Self {
         self.settings
             .states
@@ -73,8 +73,25 @@ impl Server {
     /// Markers in its tools' descriptions are split, capped and pinned. Its
     /// schemas and arguments are otherwise untouched, its list is read afresh for
     /// each request, and prompts, resources and the rest pass through.
-    pub fn wrap(mut self, handler: impl ServerHandler) -> Self {
-        if self.settings.wrapped.replace(Box::new(handler)).is_some() {
+    ///
+    /// Every caller shares this one handler, as they share a [`State`](crate::State).
+    pub fn wrap(self, handler: impl ServerHandler) -> Self {
+        let handler = Arc::new(handler);
+        self.wrap_with(Box::new(move || handler.clone()))
+    }
+
+    /// [`wrap`](Self::wrap), for a handler that keeps something of its caller's.
+    ///
+    /// Over HTTP, `make` runs for each session, as it does in rmcp's `StreamableHttpService`.
+    pub fn wrap_per_session<H: ServerHandler>(
+        self,
+        make: impl Fn() -> H + Send + Sync + 'static,
+    ) -> Self {
+        self.wrap_with(Box::new(move || Arc::new(make())))
+    }
+
+    fn wrap_with(mut self, factory: Factory) -> Self {
+        if self.settings.wrap.replace(factory).is_some() {
             self.mistake =
                 Some("`wrap` is called twice, and a server wraps one handler; merge their routers");
         }

@@ -97,9 +97,8 @@ impl Server {
 
     /// Measures every tool that any caller could be served.
     fn measure<T>(self, with: impl FnOnce(&Sizes) -> Result<T>) -> Result<T> {
-        let wrapped = block_on(self.settings.list_at_start())??;
-        let Handler(shared) = Handler::build(self, Some(wrapped.clone()))?;
-        let entries = shared.catalog.with_wrapped(wrapped, &mut Vec::new());
+        let (Handler(shared), wrapped) = block_on(Handler::build(self))??;
+        let entries = shared.catalog.with_wrapped(wrapped?, &mut Vec::new());
         let tools: Vec<_> = entries.iter().map(|entry| &entry.info.definition).collect();
         let locations: Vec<_> = entries.iter().map(|entry| entry.location()).collect();
         with(&Sizes {

@@ -1,25 +1,20 @@
 //! Turns the arguments of a call into the values that the function takes.
 
-use std::any::TypeId;
-use std::collections::HashMap;
-
 use serde_json::Value;
 
 use super::signature::{Plan, Signature};
 use crate::check::{self, Problems};
 use crate::descriptor::{Argument, Param};
 use crate::json::Object;
-use crate::parameter::{Codec, SharedState, Source};
+use crate::parameter::{Codec, Source, States};
 use crate::schema::{Definitions, Kind, Record};
 use crate::{Context, words};
-
-pub type States = HashMap<TypeId, SharedState>;
 
 impl Signature {
     /// The types of the states that this tool takes and `states` lacks.
     pub fn missing_states(&self, states: &States) -> impl Iterator<Item = &'static str> {
         self.params.iter().filter_map(|param| match param.source {
-            Source::State { id, name, .. } if !states.contains_key(&id()) => Some(name()),
+            Source::State { name, lend } if lend(states).is_none() => Some(name()),
             _ => None,
         })
     }
@@ -46,7 +41,7 @@ impl Signature {
         for (param, plan) in self.params.iter().zip(&self.plans) {
             values.push(match (param.source, plan) {
                 (Source::Context, _) => Some(Box::new(context.clone()) as Argument),
-                (Source::State { id, lend, .. }, _) => states.get(&id()).cloned().map(lend),
+                (Source::State { lend, .. }, _) => lend(states),
                 (Source::Argument(codec), Plan::Flatten(record)) => {
                     let fields = self.gather(record, &mut arguments);
                     let names = record.fields.iter().map(|field| &*field.name);

@@ -13,7 +13,6 @@ use std::sync::Arc;
 
 use rmcp::model;
 
-pub use binding::States;
 pub use edition::{Edition, Selector};
 pub use entry::{Entry, Runner, Style, ToolInfo};
 pub use signature::Signature;
@@ -34,14 +33,10 @@ pub struct Catalog {
 
 impl Catalog {
     /// `wrapped` is what the wrapped handler lists, or `None` if it will only tell a real caller.
-    pub fn build(
-        edition: Edition,
-        style: Style,
-        wrapped: Option<Vec<model::Tool>>,
-    ) -> Result<Self> {
+    pub fn build(edition: Edition, style: Style, wrapped: Option<&[model::Tool]>) -> Result<Self> {
         let mut tools: Vec<&Tool> = inventory::iter::<Tool>().collect();
         tools.sort_by_key(|tool| (tool.name, tool.file, tool.line));
-        let mut mistakes = match &wrapped {
+        let mut mistakes = match wrapped {
             Some(wrapped) => edition.unmatched(&tools, wrapped),
             None => Vec::new(),
         };
@@ -74,10 +69,9 @@ impl Catalog {
         };
         catalog.entries = catalog.completed(catalog.entries.clone());
 
-        let unknown = wrapped.is_none();
-        let served = catalog.with_wrapped(wrapped.unwrap_or_default(), &mut mistakes);
+        let served = catalog.with_wrapped(wrapped.unwrap_or_default().to_vec(), &mut mistakes);
         topic_twins(&served, &mut mistakes);
-        if served.is_empty() && mistakes.is_empty() && !unknown {
+        if served.is_empty() && mistakes.is_empty() && wrapped.is_some() {
             mistakes.push(match tools.is_empty() {
                 true => NO_TOOLS.into(),
                 false => "this edition leaves out every tool; loosen its selectors".into(),

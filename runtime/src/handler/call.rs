@@ -110,7 +110,7 @@ impl Shared {
             if let Some(entry) = self.catalog.get(name) {
                 return Ok(self.shows(entry, context).then(|| entry.clone()));
             }
-            let tool = self.settings.inner().get_tool(name);
+            let tool = self.inner().get_tool(name);
             if let Some(entry) = tool.and_then(|tool| self.catalog.wrapped(tool, &mut Vec::new())) {
                 return Ok(self.shows(&entry, context).then(|| entry.into()));
             }
@@ -123,7 +123,7 @@ impl Shared {
         // A wrapped handler may answer to names that it does not list. If nothing is hidden, let it.
         let hides =
             !self.catalog.edition.selectors.is_empty() || !self.settings.visible_if.is_empty();
-        let unlisted = self.settings.wrapped.is_some() && !hides && !is_guide_tool;
+        let unlisted = self.wrapped.is_some() && !hides && !is_guide_tool;
         let unlisted =
             unlisted.then(|| model::Tool::new_with_raw(name.to_owned(), None, JsonObject::new()));
         Ok(listed.or_else(|| unlisted.map(|tool| Entry::unsplit(tool).into())))

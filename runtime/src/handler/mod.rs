@@ -12,6 +12,7 @@ use std::time::Duration;
 
 use rmcp::ErrorData;
 use rmcp::model::{self, ServerConfig};
+use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use toolguide_rules::check_unsplit;
@@ -19,7 +20,8 @@ use toolguide_rules::check_unsplit;
 pub use call::{Call, Hook, Outcome};
 pub use wrapped::{Nothing, Wrapped};
 
-use crate::catalog::{Catalog, Entry, Runner, States, ToolInfo};
+use crate::catalog::{Catalog, Entry, Runner, ToolInfo};
+use crate::parameter::States;
 use crate::{Context, Error, Result, Server, context};
 
 /// How long a wrapped handler gets to list its tools at start.
@@ -31,9 +33,12 @@ const LIST_AT_START: Duration = Duration::from_secs(10);
 #[derive(Clone)]
 pub struct Handler(pub(crate) Arc<Shared>);
 
+#[derive(Clone)]
 pub(crate) struct Shared {
-    pub catalog: Catalog,
-    pub settings: Settings,
+    pub catalog: Arc<Catalog>,
+    pub settings: Arc<Settings>,
+    /// This session's wrapped handler.
+    wrapped: Option<Arc<dyn Wrapped>>,
     /// The calls in flight that must not stop halfway.
     pub writes: TaskTracker,
     /// Ends subscriptions, which would otherwise outlast the server.
@@ -41,6 +46,7 @@ pub(crate) struct Shared {
 }
 
 pub type Predicate = Box<dyn Fn(&ToolInfo, &Context) -> bool + Send + Sync>;
+pub type Factory = Box<dyn Fn() -> Arc<dyn Wrapped> + Send + Sync>;
 
 /// What a [`Server`] is told about handling requests.
 #[derive(Default)]
@@ -53,14 +59,13 @@ pub struct Settings {
     pub hooks: Vec<Hook>,
     pub visible_if: Vec<Predicate>,
     pub timeout: Option<Duration>,
-    pub wrapped: Option<Box<dyn Wrapped>>,
+    pub wrap: Option<Factory>,
 }
 
 impl Handler {
     pub(crate) async fn start(server: Server) -> Result<Self> {
         // A wrapped handler may list only for a real caller. Its tools are checked then.
-        let wrapped = server.settings.list_at_start().await.ok();
-        let handler = Self::build(server, wrapped)?;
+        let (handler, _) = Self::build(server).await?;
         let Shared {
             catalog, settings, ..
         } = &*handler.0;
@@ -82,20 +87,40 @@ impl Handler {
             .ok_or(Error::Catalog(mistakes))
     }
 
-    pub(crate) fn build(server: Server, wrapped: Option<Vec<model::Tool>>) -> Result<Self> {
+    /// The handler, and what its wrapped handler lists. No state is needed for this.
+    pub(crate) async fn build(server: Server) -> Result<(Self, Result<Vec<model::Tool>>)> {
         if let Some(mistake) = server.mistake {
             return Err(Error::Setting(mistake.into()));
         }
-        let handler = Self(Arc::new(Shared {
-            catalog: Catalog::build(server.edition, server.style, wrapped)?,
-            settings: server.settings,
+        let wrapped = server.settings.wrap.as_ref().map(|make| make());
+        let listed = match &wrapped {
+            Some(wrapped) => list_at_start(&**wrapped).await,
+            None => Ok(Vec::new()),
+        };
+        let catalog = Catalog::build(server.edition, server.style, listed.as_deref().ok())?;
+        let shared = Shared {
+            catalog: catalog.into(),
+            settings: server.settings.into(),
+            wrapped,
             writes: TaskTracker::new(),
             closing: CancellationToken::new(),
-        }));
-        let instructions = handler.0.info().instructions.unwrap_or_default();
-        match check_unsplit(&instructions) {
-            Ok(()) => Ok(handler),
+        };
+        match check_unsplit(&shared.info().instructions.unwrap_or_default()) {
+            Ok(()) => Ok((Self(shared.into()), listed)),
             Err(mistake) => Err(Error::Catalog(vec![format!("instructions: {mistake}")])),
+        }
+    }
+
+    /// The handler for one more session: a clone, but for a fresh handler from
+    /// [`Server::wrap_per_session`].
+    #[must_use]
+    pub fn session(&self) -> Self {
+        match &self.0.settings.wrap {
+            Some(make) => Self(Arc::new(Shared {
+                wrapped: Some(make()),
+                ..Shared::clone(&self.0)
+            })),
+            None => self.clone(),
         }
     }
 
@@ -106,31 +131,23 @@ impl Handler {
     }
 }
 
-impl Settings {
+async fn list_at_start(wrapped: &(dyn Wrapped + 'static)) -> Result<Vec<model::Tool>> {
+    let reason = match timeout(LIST_AT_START, wrapped.all_tools(&context::detached())).await {
+        Ok(Ok(tools)) => return Ok(tools),
+        Ok(Err(error)) => error.to_string(),
+        Err(_) => format!("no answer in {LIST_AT_START:?}"),
+    };
+    let reason = format!("the wrapped handler did not list its tools: {reason}");
+    Err(Error::Catalog(vec![reason]))
+}
+
+impl Shared {
     fn inner(&self) -> &dyn Wrapped {
         self.wrapped.as_deref().unwrap_or(&Nothing)
     }
 
-    pub async fn list_at_start(&self) -> Result<Vec<model::Tool>> {
-        let Some(wrapped) = &self.wrapped else {
-            return Ok(Vec::new());
-        };
-        let listed =
-            tokio::time::timeout(LIST_AT_START, wrapped.all_tools(&context::detached())).await;
-        let reason = match listed {
-            Ok(Ok(tools)) => return Ok(tools),
-            Ok(Err(error)) => error.to_string(),
-            Err(_) => format!("no answer in {LIST_AT_START:?}"),
-        };
-        Err(Error::Catalog(vec![format!(
-            "the wrapped handler did not list its tools: {reason}"
-        )]))
-    }
-}
-
-impl Shared {
     pub fn info(&self) -> ServerConfig {
-        self.as_ours(self.settings.inner().get_info())
+        self.as_ours(self.inner().get_info())
     }
 
     /// The wrapped handler's account of itself, with our name, tools and instructions.
@@ -140,7 +157,7 @@ impl Shared {
             version,
             instructions,
             ..
-        } = &self.settings;
+        } = &*self.settings;
         info.server_info.name.clone_from(name);
         info.server_info.version.clone_from(version);
         info.capabilities.tools.get_or_insert_default();
@@ -158,7 +175,7 @@ impl Shared {
     /// The tools that this caller may know of. Lists, guides and suggestions all start here.
     async fn visible(&self, context: &Context) -> Result<Cow<'_, [Arc<Entry>]>, ErrorData> {
         let mut entries = Cow::Borrowed(&self.catalog.entries[..]);
-        if let Some(wrapped) = &self.settings.wrapped {
+        if let Some(wrapped) = &self.wrapped {
             let mut mistakes = Vec::new();
             entries = self
                 .catalog

@@ -23,10 +23,10 @@ macro_rules! forward {
     ) => {
         $(async fn $request(&self, $($params: $Params,)? mut request: Request) -> Result<$Result, ErrorData> {
             let _slot = Slot::take(&mut request);
-            self.0.settings.inner().$request($($params,)? request).await
+            self.0.inner().$request($($params,)? request).await
         })*
         $(async fn $notification(&self, $($news: $News,)? context: Notification) {
-            self.0.settings.inner().$notification($($news,)? context).await;
+            self.0.inner().$notification($($news,)? context).await;
         })*
     };
 }
@@ -39,7 +39,7 @@ impl ServerHandler for Handler {
     }
 
     fn supported_protocol_versions(&self) -> Cow<'static, [ProtocolVersion]> {
-        self.0.settings.inner().supported_protocol_versions()
+        self.0.inner().supported_protocol_versions()
     }
 
     async fn initialize(
@@ -50,13 +50,13 @@ impl ServerHandler for Handler {
         let _slot = Slot::take(&mut request);
         Ok(self
             .0
-            .as_ours(self.0.settings.inner().initialize(params, request).await?))
+            .as_ours(self.0.inner().initialize(params, request).await?))
     }
 
     async fn discover(&self, mut request: Request) -> Result<DiscoverResult, ErrorData> {
         let _slot = Slot::take(&mut request);
-        let theirs = self.0.settings.inner().discover(request).await?;
-        let mut info = self.0.settings.inner().get_info();
+        let theirs = self.0.inner().discover(request).await?;
+        let mut info = self.0.inner().get_info();
         (info.capabilities, info.instructions) = (theirs.capabilities, theirs.instructions);
         let mut ours =
             DiscoverResult::from_server_info(theirs.supported_versions, self.0.as_ours(info));
@@ -87,7 +87,7 @@ impl ServerHandler for Handler {
         match shared.catalog.get(name) {
             Some(entry) => Some(entry.info.definition.clone()),
             None => {
-                let tool = shared.settings.inner().get_tool(name)?;
+                let tool = shared.inner().get_tool(name)?;
                 shared
                     .catalog
                     .wrapped(tool, &mut Vec::new())
@@ -109,14 +109,11 @@ impl ServerHandler for Handler {
         &self,
         requested: &SubscriptionFilter,
     ) -> Option<SubscriptionFilter> {
-        self.0
-            .settings
-            .inner()
-            .accepted_subscription_filter(requested)
+        self.0.inner().accepted_subscription_filter(requested)
     }
 
     async fn listen(&self, subscription: SubscriptionContext) -> Result<(), ErrorData> {
-        let listening = self.0.settings.inner().listen(subscription);
+        let listening = self.0.inner().listen(subscription);
         self.0
             .closing
             .run_until_cancelled(listening)

@@ -169,7 +169,6 @@ async fn call_wrapped(
     params.input_responses = context.input_responses().cloned();
     params.request_state = context.request_state().map(str::to_owned);
     match shared
-        .settings
         .inner()
         .call_tool(params, context.request().clone())
         .await

@@ -5,9 +5,9 @@ use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use rmcp::model::{
-    PingRequest, ServerCapabilities, ServerConfig, ServerRequest, SubscriptionFilter,
-};
+use rmcp::RoleServer;
+use rmcp::model::*;
+use rmcp::service::RequestContext;
 use toolguide::{Context, State, mcp_tool};
 
 /// Returns its text. <<GUIDE>> Nothing is changed.
@@ -108,8 +108,9 @@ async fn count(calls: State<AtomicUsize>, #[arg(default)] padding: usize) -> Str
     )
 }
 
-/// Accepts subscriptions, and has no tools.
-struct Subscriptions;
+/// Accepts subscriptions, has no tools, and counts the requests for its prompts.
+#[derive(Default)]
+struct Subscriptions(AtomicUsize);
 
 impl rmcp::ServerHandler for Subscriptions {
     fn get_info(&self) -> ServerConfig {
@@ -119,6 +120,19 @@ impl rmcp::ServerHandler for Subscriptions {
                 .enable_tool_list_changed()
                 .build(),
         )
+    }
+
+    async fn list_prompts(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        let name = format!("request-{}", self.0.fetch_add(1, Ordering::Relaxed));
+        Ok(ListPromptsResult::with_all_items(vec![Prompt::new(
+            name,
+            None::<String>,
+            None,
+        )]))
     }
 
     fn accepted_subscription_filter(
@@ -142,7 +156,8 @@ fn main() -> toolguide::Result<()> {
             "token" => server.bearer_token(value),
             "host" => server.allowed_hosts([value]),
             "origin" => server.allowed_origins([value]),
-            "subscriptions" => server.wrap(Subscriptions),
+            "wrap" => server.wrap(Subscriptions::default()),
+            "wrap_per_session" => server.wrap_per_session(Subscriptions::default),
             "roles" => server.visible_if(|tool, caller| {
                 !tool.has_tag("admin") || caller.header("x-role") == Some("admin")
             }),

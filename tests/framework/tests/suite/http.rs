@@ -142,6 +142,19 @@ fn a_header_decides_what_a_caller_sees() {
     }
 }
 
+#[test]
+fn a_handler_made_per_session_keeps_nothing_for_the_next_caller() {
+    for (how, second) in [("wrap", "request-1"), ("wrap_per_session", "request-0")] {
+        let server = Http::start(&[how, "http=127.0.0.1:0"]);
+        for name in ["request-0", second] {
+            assert_says(
+                &server.post(request(1, "prompts/list", json!({})), &[]).1,
+                &[name],
+            );
+        }
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn a_signal_lets_calls_in_flight_be_answered() {

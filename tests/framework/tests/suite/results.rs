@@ -115,7 +115,9 @@ impl Counter {
 }
 
 fn server() -> toolguide::Server {
-    here!().state(Counter::default()).state("items")
+    here!()
+        .state(std::sync::Arc::new(Counter::default()))
+        .state("items")
 }
 
 #[tokio::test]

@@ -318,7 +318,7 @@ fn the_end_of_input_fails_requests_that_wait_on_the_client() {
 
 #[test]
 fn the_end_of_input_ends_subscriptions() {
-    let mut server = Process::start(&["subscriptions"]);
+    let mut server = Process::start(&["wrap"]);
     server.send(stateless(request(
         1,
         "subscriptions/listen",

@@ -37,11 +37,21 @@ pub(super) fn refuse(value: &Value) -> Result<(), Error> {
         .find(|&key| members.contains_key(key));
     match if is_tool { secrets } else { entry_key } {
         Some(key) => Err(Error::ClientConfig { key }),
-        None if is_tool => Ok(()),
+        // Parameters may have any name. A schema's own keys were judged above, like any object's.
+        None if is_tool || value["type"] == "object" => Ok(()),
         None => members
             .iter()
-            .filter(|(key, member)| !FREE_FORM_KEYS.contains(&key.as_str()) && !is_schema(member))
-            .try_for_each(|(_, member)| refuse(member)),
+            .try_for_each(|(key, member)| match (key.as_str(), member) {
+                (key, _)
+                    if FREE_FORM_KEYS.contains(&key) && (is_entry || value["tools"].is_array()) =>
+                {
+                    Ok(())
+                }
+                ("properties", Value::Object(params)) if params.values().all(Value::is_object) => {
+                    params.values().try_for_each(refuse)
+                }
+                _ => refuse(member),
+            }),
     }
 }
 

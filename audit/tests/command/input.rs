@@ -111,6 +111,8 @@ fn a_client_configuration_is_refused_and_no_value_is_shown() {
         r#"{"db": {"name": "SECRET", "command": "SECRET", "parameters": {"a": 1}}}"#,
         r#"[{"name": "SECRET", "headers": {"Authorization": "SECRET"}}]"#,
         r#"{"url": "SECRET"}"#,
+        r#"{"db": {"description": "SECRET", "command": "SECRET", "properties": {}}}"#,
+        r#"{"icons": {"description": "SECRET", "command": "SECRET"}}"#,
         r#"{"mcpServers": {"db": {"env": {"KEY": SECRET"#,
         "// mine\n{\"db\": {\"command\": \"SECRET\",}}",
         "{'db': {'url': 'SECRET'}}",

@@ -11,6 +11,7 @@ const NARROWED: &str = r#"
 {"anyOf":[{"type":"string"},{"type":"null"}]} | {"type":"string"} | type_narrowed p
 {"type":"number"} | {"type":"integer"} | type_narrowed p
 {} | {"type":"boolean"} | type_narrowed p
+{} | {"type":"integer"} | type_narrowed p
 true | false | type_narrowed p
 {"type":"string"} | {"type":"string","enum":["example","x"]} | enum_narrowed p
 {"type":"integer"} | {"const":1} | enum_narrowed p
@@ -94,6 +95,7 @@ fn arguments(p: &str) -> Value {
             "id": {"type": "string", "format": "uuid"},
             "sha": {"type": "string", "pattern": "^[0-9a-f]{40}$"},
             "password": {"type": "string", "pattern": "^(?=.*[A-Z])(?=.*\\d).{8,}$"},
+            "data": {"type": "string", "contentEncoding": "base64"},
             "since": {"type": "string", "format": "date-time"},
             "ports": {
                 "type": "array", "minItems": 2, "uniqueItems": true,
@@ -101,7 +103,7 @@ fn arguments(p: &str) -> Value {
             },
             "p": serde_json::from_str::<Value>(p).unwrap(),
         },
-        "required": ["id", "sha", "password", "since", "ports"],
+        "required": ["id", "sha", "password", "data", "since", "ports"],
     })
 }
 
@@ -170,6 +172,26 @@ fn a_branch_that_narrows_is_harmless_while_another_takes_its_values() {
     let diff = diff_schemas(&union(9, partial), &union(3, partial));
     assert_eq!(lines(&diff), ["bound_narrowed p"]);
     assert!(diff.changes[0].example.is_some());
+}
+
+#[test]
+fn a_pattern_too_hard_to_search_is_still_failed_by_length() {
+    let [old, new] = ["*", "{0,5}"].map(
+        |digits| json!({"type": "string", "pattern": format!("^(?!^[-+]*$)[-+]?\\d{digits}$")}),
+    );
+    let diff = diff_schemas(&arguments(&old.to_string()), &arguments(&new.to_string()));
+    assert_eq!(lines(&diff), ["pattern_narrowed p"]);
+    assert!(diff.changes[0].example.is_some());
+}
+
+#[test]
+fn an_optional_parameter_breaks_only_a_map_that_promised_to_take_its_name() {
+    let new = arguments(r#"{"type":"object","properties":{"a":{"type":"integer"}}}"#);
+    let silent = arguments(r#"{"type":"object"}"#);
+    assert_eq!(lines(&diff_schemas(&silent, &new)), ["parameter_added p.a"]);
+    let map = arguments(r#"{"type":"object","additionalProperties":true}"#);
+    let expected = ["constraint_narrowed p.a", "parameter_added p.a"];
+    assert_eq!(lines(&diff_schemas(&map, &new)), expected);
 }
 
 #[test]

@@ -20,15 +20,13 @@ fn narrowed_chain(levels: usize, link: impl Fn(Value) -> Value) -> toolguide_aud
 #[test]
 fn a_recursive_schema_is_reported_once() {
     let tree = |most: u32| {
+        let next = json!({"anyOf": [{"$ref": "#"}, {"type": "null"}]});
         let children = json!({"type": "array", "items": {"$ref": "#"}});
-        let properties = json!({"children": children, "size": {"maximum": most}});
-        json!({"description": format!("Up to {most}."), "properties": properties})
+        let properties = json!({"children": children, "next": next, "size": {"maximum": most}});
+        json!({"type": "object", "properties": properties})
     };
     let diff = diff_schemas(&tree(9), &tree(5));
-    assert_eq!(
-        lines(&diff),
-        ["bound_narrowed size", "parameter_description_changed"]
-    );
+    assert_eq!(lines(&diff), ["bound_narrowed size"]);
 }
 
 #[test]

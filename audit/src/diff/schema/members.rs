@@ -32,6 +32,8 @@ impl<'a> Walk<'_, 'a> {
             [old, new].map(|case| case.required().collect::<HashSet<_>>());
         let names = old.declared().chain(old.required());
         let names = names.chain(new.declared()).chain(new.required());
+        let is_map =
+            !self.is_at_root() && !old.has("properties") && old.has("additionalProperties");
         let mut seen = HashSet::new();
         for name in names.filter(|&name| seen.insert(name)) {
             let (was, now) = (old.property(context, name), new.property(context, name));
@@ -67,10 +69,11 @@ impl<'a> Walk<'_, 'a> {
             }
             if existed {
                 self.descend(level, Step::Member(name), was, now);
-            } else if !was.iter().all(|part| is_anything(part)) && !is_closed(&was) {
+            } else if !is_closed(&was) && (is_map || !was.iter().all(|part| is_anything(part))) {
                 // The old schema promised to take this name, as one of a map's.
                 let test = context.keep(json!({"properties": {name: all_of(&now)}}));
-                let message = "Has a schema of its own, which rejects values that it could take.";
+                let message =
+                    "Now has a schema of its own, which rejects some of the map's values.";
                 self.check(
                     level,
                     &[test],

@@ -92,7 +92,12 @@ fn confirm_examples(old: &Value, new: &Value, changes: &mut [Change]) {
     }
     let [old, new] = [old, new].map(|schema| {
         let options = jsonschema::options().offline();
-        options.should_validate_formats(false).build(schema).ok()
+        // Validators differ on whether they check these, so an example must not depend on them.
+        let options = options
+            .should_validate_formats(false)
+            .without_content_encoding_support("base64")
+            .without_content_media_type_support("application/json");
+        options.build(schema).ok()
     });
     for change in changes {
         change.example.take_if(|example| {

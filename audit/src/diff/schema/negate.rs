@@ -98,7 +98,10 @@ fn violations(context: &Context, schema: &Value) -> Vec<Value> {
         return vec![json!({})];
     }
     let mut ways = Vec::new();
-    for (keyword, rule) in members(schema) {
+    let mut rules: Vec<_> = members(schema).collect();
+    // Leaving a member out makes a smaller example than spoiling one.
+    rules.sort_by_key(|(keyword, _)| *keyword != "required");
+    for (keyword, rule) in rules {
         let count = rule.as_u64().unwrap_or(0);
         let typed = |name: &str, key: &str, value: Value| json!({"type": [name], key: value});
         match keyword {

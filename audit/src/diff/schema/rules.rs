@@ -96,11 +96,15 @@ impl<'a> Walk<'_, 'a> {
 
     fn integers(&mut self, level: &Level<'a>, new: &Case<'a>) {
         let integer = self.context.keep(json!({"type": ["integer"]}));
-        if new.is_integer() {
+        // A line on the value's other types names this one too.
+        if new.is_integer() && !self.has_just_said(Kind::TypeNarrowed) {
             let message = "The type was number and is now integer.";
             let change = Change::new(Kind::TypeNarrowed, self.field(""), message);
             self.check_plain(level, integer, change);
-        } else if proof::verdict(self.context, new, &[integer]) != Verdict::AllPass {
+        } else if !new.is_integer()
+            && !self.has_just_said(Kind::TypeWidened)
+            && proof::verdict(self.context, new, &[integer]) != Verdict::AllPass
+        {
             self.say(Kind::TypeWidened, "The type was integer and is now number.");
         }
     }

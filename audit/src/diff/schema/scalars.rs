@@ -14,8 +14,8 @@ use super::normal::NOTES;
 pub const MAX_SIZE: usize = 2 << 20;
 
 /// Valid strings of a `format`, so that examples also pass validators that check formats.
-fn of_format(format: &str) -> &'static [&'static str] {
-    match format {
+fn of_format(format: &Value) -> &'static [&'static str] {
+    match format.as_str().unwrap_or_default() {
         "date-time" => &["2025-01-31T12:00:00Z", "2025-01-31T12:00:00.5+01:00"],
         "date" => &["2025-01-31"],
         "time" => &["12:00:00Z", "12:00:00.5+01:00"],
@@ -32,6 +32,7 @@ fn of_format(format: &str) -> &'static [&'static str] {
             "3F2B8C1E-5D4A-0B6F-0A7C-0E1D2C3B4A59",
         ],
         "json-pointer" => &["/a"],
+        "json" | "json-string" | "application/json" => &["{}"],
         "byte" | "base64" => &["ZXhhbXBsZQ=="],
         _ => &[],
     }
@@ -40,42 +41,57 @@ fn of_format(format: &str) -> &'static [&'static str] {
 /// Strings for `case`. Another `variant` leads with another string.
 pub fn strings(case: &Case, variant: usize) -> impl Iterator<Item = Value> {
     let (min, max) = case.counts("minLength", "maxLength");
-    let formats = case
-        .each(NOTES)
-        .filter_map(|notes| notes["format"].as_str());
-    let formatted = formats.flat_map(of_format).map(|text| text.to_string());
-    let patterns = |keyword| case.each(keyword).filter_map(Value::as_str).collect();
-    let (like, unlike): (Vec<_>, Vec<_>) = (patterns("pattern"), patterns(UNLIKE));
+    let named = |notes: &Value| {
+        ["format", "contentEncoding", "contentMediaType"].map(|key| of_format(&notes[key]))
+    };
+    let formatted: Vec<_> = case.each(NOTES).flat_map(named).flatten().collect();
     let plain = match variant {
         0 => "example".to_owned(),
         _ => format!("{variant}example"),
     };
+    let unusual = ["x", "X", "0", "1", "a b", "Aa1!", "-", "é", "other", ""].map(String::from);
     // Searching patterns is the costly part, so it waits until the plain strings have failed.
-    let searched = std::iter::once_with(move || {
-        let mut found = Vec::new();
-        if !like.is_empty() || !unlike.is_empty() {
-            // A longer string is the one way to get a different one out of the search.
-            let lengths = [(min.max(1) + variant, max), (min, max), (0, max)];
-            found.extend(
-                lengths
-                    .iter()
-                    .find_map(|&lengths| matching(&like, &unlike, lengths)),
-            );
-        }
-        found.extend(like.iter().filter_map(|p| pattern_example(p)));
-        found.extend(
-            like.iter()
-                .filter_map(|p| pattern_example_through_optional_parts(p)),
-        );
-        found
-    });
-    let unusual = ["x", "X", "0", "a b", "Aa1!", "-", "é", "other", ""].map(String::from);
-    (formatted
-        .chain([plain])
-        .chain(searched.flatten())
-        .chain(unusual))
-    .flat_map(move |text| resized(text, min, max))
-    .map(Value::String)
+    let searched = (0..4).flat_map(move |round| for_patterns(case, variant, round));
+    let texts = formatted
+        .into_iter()
+        .map(|text| text.to_string())
+        .chain([plain]);
+    let texts = texts.chain(searched).chain(unusual);
+    // A pattern too hard to search can often be failed by length alone.
+    let longer = [40, 400].into_iter().filter(|_| case.has(UNLIKE));
+    let leasts = [min]
+        .into_iter()
+        .chain(longer.map(move |least| min.max(least).min(max)));
+    let sized = move |least| {
+        texts
+            .clone()
+            .flat_map(move |text| resized(text, least, max))
+    };
+    leasts.flat_map(sized).map(Value::String)
+}
+
+/// Strings for the patterns of `case`. Each `round` and `variant` asks for a longer one, which is
+/// the one way to get a different string out of the search.
+fn for_patterns(case: &Case, variant: usize, round: usize) -> Vec<String> {
+    let (min, max) = case.counts("minLength", "maxLength");
+    let patterns = |keyword| case.each(keyword).filter_map(Value::as_str).collect();
+    let (like, unlike): (Vec<_>, Vec<_>) = (patterns("pattern"), patterns(UNLIKE));
+    if like.is_empty() && unlike.is_empty() {
+        return Vec::new();
+    }
+    let search = |lengths| matching(&like, &unlike, lengths);
+    let wanted = search((min.max(1).saturating_add(variant + round), max));
+    if round > 0 {
+        return wanted.into_iter().collect();
+    }
+    let found = wanted
+        .or_else(|| search((min, max)))
+        .or_else(|| search((0, max)));
+    let written_out = [pattern_example, pattern_example_through_optional_parts];
+    let written_out = like
+        .iter()
+        .flat_map(|pattern| written_out.map(|write| write(pattern)));
+    found.into_iter().chain(written_out.flatten()).collect()
 }
 
 /// A shortest string of these lengths that matches all of `like` and none of `unlike`.

@@ -26,7 +26,9 @@ pub struct Walk<'c, 'a> {
     pub context: &'c Context<'a>,
     pub role: Role,
     above: Vec<(Level<'a>, Step<'a>)>,
+    /// The schemas, and the object cases, that the walk is inside of.
     open: Vec<Pair>,
+    open_objects: Vec<Pair>,
     visits: HashMap<Pair, usize>,
     changes: Vec<Change>,
     reported: HashSet<(Kind, String, String)>,
@@ -46,6 +48,7 @@ impl<'c, 'a> Walk<'c, 'a> {
             role,
             above: Vec::new(),
             open: Vec::new(),
+            open_objects: Vec::new(),
             visits: HashMap::new(),
             changes: Vec::new(),
             reported: HashSet::new(),
@@ -91,6 +94,11 @@ impl<'c, 'a> Walk<'c, 'a> {
     /// Reports a change to the value being compared.
     pub fn say(&mut self, kind: Kind, message: impl Into<String>) {
         self.report(Change::new(kind, self.field(""), message));
+    }
+
+    pub fn has_just_said(&self, kind: Kind) -> bool {
+        let last = self.changes.last();
+        last.is_some_and(|last| last.kind == kind && last.field == self.field(""))
     }
 
     pub fn prove(&self, level: &Level<'a>, wanted: Value) -> Proof {
@@ -310,8 +318,19 @@ impl<'c, 'a> Walk<'c, 'a> {
     }
 
     fn successor(&mut self, level: &Level<'a>, new: &Case<'a>, siblings: &[&Case<'a>]) {
+        // An optional reference to an enclosing definition is a new union around the same case.
+        let substance = |case: &Case<'a>| {
+            let is_wrapper = |part: &&Value| rules(part).all(|(key, _)| key.ends_with("Of"));
+            let parts = case.parts.iter().copied().filter(|part| !is_wrapper(part));
+            addresses(&parts.collect::<Parts>())
+        };
+        let pair = (substance(&level.old), substance(new));
         match new.family {
-            Family::Object => self.members(level, new, siblings),
+            Family::Object if !self.open_objects.contains(&pair) => {
+                self.open_objects.push(pair);
+                self.members(level, new, siblings);
+                self.open_objects.pop();
+            }
             Family::Array => self.items(level, new),
             _ => {}
         }

@@ -11,7 +11,7 @@ use typed_arena::Arena;
 use super::normal::{REF_PREFIX, members, subschemas};
 
 /// The steps that one pair of schemas may take. A step is about a microsecond.
-const STEPS: usize = 3_000_000;
+pub const STEPS: usize = 3_000_000;
 /// The steps that compiling takes for each subschema, and once more for the whole.
 const COMPILE_STEPS: usize = 10;
 /// The heaviest schemas put to the validator's containment check, which has no limit of its own

@@ -106,3 +106,26 @@ fn confirm_examples(old: &Value, new: &Value, changes: &mut [Change]) {
         });
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::diff::Class;
+
+    #[test]
+    fn a_widening_never_breaks_wherever_the_work_runs_out() {
+        let [old, new] = [5, 9].map(
+            |most| json!({"properties": {"e": {"enum": [1, most, 5]}, "n": {"maximum": most}}}),
+        );
+        for left in (0..1500).step_by(10) {
+            let changes = read(&old, &new, |context, old, new, _| {
+                context.spend(context::STEPS - left);
+                Walk::run(context, old, new, Role::Input)
+            });
+            let breaks = changes.iter().any(|change| change.class == Class::Breaking);
+            assert!(!breaks, "with {left} steps: {changes:?}");
+        }
+    }
+}

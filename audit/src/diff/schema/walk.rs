@@ -111,6 +111,8 @@ impl<'c, 'a> Walk<'c, 'a> {
     /// Reports that the values matching `lost` are lost here, unless a union takes them elsewhere.
     pub fn narrowed(&mut self, level: &Level<'a>, lost: Value, change: Change) {
         match self.prove(level, lost) {
+            // Past the limit every question gets a no, which is no evidence.
+            _ if !self.context.spend(0) => {}
             Proof::Example(example) => self.report(Change {
                 example: Some(example),
                 ..change

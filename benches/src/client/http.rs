@@ -1,0 +1,136 @@
+//! Calls over Streamable HTTP on loopback, with one call in flight on each connection.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+
+use super::process::Process;
+use super::{Call, Era, Until};
+use crate::project::Binary;
+
+/// Starts a server, and returns its `echo` calls a second.
+pub fn rate(binary: &Binary, era: Era, connections: usize, duration: Duration) -> Result<f64> {
+    let mut command = Command::new(&binary.path);
+    let mut child = command.arg("http").stderr(Stdio::piped()).spawn()?;
+    let mut stderr = BufReader::new(child.stderr.take().context("no stderr")?);
+    let _process = Process::watch(child);
+    let mut line = String::new();
+    stderr.read_line(&mut line)?;
+    let port = line.split_once("http://127.0.0.1:").map(|(_, rest)| rest);
+    let port = port.and_then(|rest| rest.split('/').next()?.parse().ok());
+    let port = port.with_context(|| format!("the server did not start: {line}"))?;
+
+    let call = Call::echo(era, "echo");
+    let connections = (0..connections).map(|_| Connection::open(port, era, &call));
+    let mut connections = connections.collect::<Result<Vec<_>>>()?;
+    super::rate(duration, |until| load(&mut connections, &call, until))
+}
+
+fn load(connections: &mut [Connection], call: &Call, until: Until) -> Result<u64> {
+    connections.iter_mut().try_for_each(|c| c.send(call))?;
+    let mut answered = 0;
+    loop {
+        answered += connections.len() as u64;
+        let goes_on = until.left(answered) > 0;
+        for connection in &mut *connections {
+            let serial = call.check(connection.receive()?)?;
+            ensure!(serial == connection.serial, "an answer to another request");
+            if goes_on {
+                connection.send(call)?;
+            }
+        }
+        if !goes_on {
+            return Ok(answered);
+        }
+    }
+}
+
+struct Connection {
+    stream: TcpStream,
+    /// The request line and headers of every call.
+    head: String,
+    buffer: Vec<u8>,
+    serial: u64,
+    session: Option<String>,
+}
+
+impl Connection {
+    fn open(port: u16, era: Era, call: &Call) -> Result<Self> {
+        let stream = TcpStream::connect(("127.0.0.1", port))?;
+        stream.set_nodelay(true)?;
+        let mut this = Self {
+            stream,
+            head: String::new(),
+            buffer: Vec::new(),
+            serial: 0,
+            session: None,
+        };
+        let head = |headers: &str, length: usize| {
+            format!(
+                "POST /mcp HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\nContent-Type: application/json\r\n\
+                 Accept: application/json, text/event-stream\r\n{headers}Content-Length: {length}\r\n\r\n"
+            )
+        };
+        let mut headers = format!("MCP-Protocol-Version: {era}\r\n");
+        if era == Era::Session {
+            let initialize = Call::initialize();
+            this.head = head("", initialize.request.len());
+            this.send(&initialize)?;
+            initialize.check(this.receive()?)?;
+            if let Some(session) = &this.session {
+                headers += &format!("Mcp-Session-Id: {session}\r\n");
+            }
+            let request = head(&headers, Era::INITIALIZED.len()) + Era::INITIALIZED;
+            this.stream.write_all(request.as_bytes())?;
+            this.receive()?;
+        } else {
+            headers += "Mcp-Method: tools/call\r\nMcp-Name: echo\r\n";
+        }
+        this.head = head(&headers, call.request.len());
+        Ok(this)
+    }
+
+    fn send(&mut self, call: &Call) -> Result<()> {
+        self.serial += 1;
+        self.buffer.clear();
+        self.buffer.extend_from_slice(self.head.as_bytes());
+        call.render(self.serial, &mut self.buffer);
+        Ok(self.stream.write_all(&self.buffer)?)
+    }
+
+    /// Reads one response and returns its body, with any chunk and event framing left in.
+    fn receive(&mut self) -> Result<&[u8]> {
+        self.buffer.clear();
+        let mut piece = [0; 2048];
+        loop {
+            let count = self.stream.read(&mut piece)?;
+            ensure!(count > 0, "the server closed the connection");
+            self.buffer.extend_from_slice(&piece[..count]);
+            let mut headers = [httparse::EMPTY_HEADER; 16];
+            let mut response = httparse::Response::new(&mut headers);
+            let httparse::Status::Complete(start) = response.parse(&self.buffer)? else {
+                continue;
+            };
+            let header = |name| {
+                let mut headers = response.headers.iter();
+                let found = headers.find(|header| header.name.eq_ignore_ascii_case(name))?;
+                str::from_utf8(found.value).ok()
+            };
+            let is_whole = match header("content-length") {
+                Some(length) => self.buffer.len() >= start + length.parse::<usize>()?,
+                None => self.buffer.ends_with(b"\r\n0\r\n\r\n"),
+            };
+            if is_whole {
+                let text = || String::from_utf8_lossy(&self.buffer);
+                ensure!(matches!(response.code, Some(200 | 202)), "{}", text());
+                if self.session.is_none() {
+                    self.session = header("mcp-session-id").map(String::from);
+                }
+                return Ok(&self.buffer[start..]);
+            }
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! One module for each section of the report.
+
+pub mod builds;
+pub mod calls;
+pub mod command;
+pub mod soak;
+pub mod startup;
+pub mod tokens;
+pub mod workloads;

@@ -1,0 +1,5 @@
+mod tools;
+
+fn main() -> toolguide::Result<()> {
+    toolguide::server!().run()
+}

@@ -1,0 +1,5 @@
+use toolguide::mcp_tool;
+
+use super::Detail;
+
+$items

@@ -1,0 +1,7 @@
+        ToolBuilder::new("$name")
+            .description("$head $guide")
+            .handler(|arguments: $Name| async move {
+                let $Name { $target, $filter, limit, $flag, detail } = arguments;
+                Ok(CallToolResult::text($body))
+            })
+            .build(),

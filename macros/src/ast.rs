@@ -84,8 +84,17 @@ const GENERIC: &str = "a tool has one schema, so it cannot be generic; name conc
 
 impl Param {
     fn parse(param: &PatType) -> Result<Self> {
+        if inner_type(&param.ty, "Parameters").is_some() {
+            let message = "rmcp's `Parameters` would become one nested argument; \
+                           write `#[arg(flatten)] name: T` for the same schema";
+            return Err(Error::new_spanned(&param.ty, message));
+        }
         let ident = match &*param.pat {
             Pat::Ident(pat) if pat.by_ref.is_none() && pat.subpat.is_none() => &pat.ident,
+            pattern if inner_type(&param.ty, "State").is_some() => {
+                let message = "write `name: State<T>`, without a pattern; it dereferences to `T`";
+                return Err(Error::new_spanned(pattern, message));
+            }
             pattern => {
                 let message = "a tool's parameter needs a plain name; take it apart in the body";
                 return Err(Error::new_spanned(pattern, message));
@@ -107,12 +116,13 @@ impl Passing {
         let tokens = ty.to_token_stream();
         if is_borrowed_str(ty) {
             Ok(Self::Str)
-        } else if option_of(ty).is_some_and(is_borrowed_str) {
+        } else if inner_type(ty, "Option").is_some_and(is_borrowed_str) {
             Ok(Self::OptionalStr)
         } else if holds(tokens.clone(), is_impl) {
             Err(Error::new_spanned(ty, GENERIC))
         } else if matches!(ungrouped(ty), Type::Reference(_)) || holds(tokens.clone(), is_borrow) {
-            let message = "only `&str` and `Option<&str>` are lent to a tool; take an owned type";
+            let message = "only `&str` and `Option<&str>` are lent to a tool; take an owned type, \
+                           or `State<T>` for a value that the server holds";
             Err(Error::new_spanned(ty, message))
         } else {
             Ok(Self::Owned(tokens))
@@ -175,10 +185,11 @@ fn is_borrowed_str(ty: &Type) -> bool {
         && matches!(ungrouped(&reference.elem), Type::Path(elem) if elem.path.is_ident("str"))
 }
 
-fn option_of(ty: &Type) -> Option<&Type> {
+/// The `T` of a type that is written `wrapper<T>`.
+fn inner_type<'a>(ty: &'a Type, wrapper: &str) -> Option<&'a Type> {
     if let Type::Path(ty) = ungrouped(ty)
         && let Some(last) = ty.path.segments.last()
-        && last.ident == "Option"
+        && last.ident == wrapper
         && let PathArguments::AngleBracketed(generics) = &last.arguments
         && let Some(GenericArgument::Type(inner)) = generics.args.first()
     {

@@ -4,7 +4,6 @@ use std::any::Any;
 use std::slice;
 
 use futures_util::future::BoxFuture;
-use serde::Serialize;
 use serde_json::Value;
 
 use crate::output::{Output, ToolOutput};
@@ -132,10 +131,6 @@ impl Wire {
         }
         .map_err(|error| format!("`{key}` is not JSON: {error}"))
     }
-}
-
-pub fn to_value(value: impl Serialize) -> serde_json::Result<Value> {
-    serde_json::to_value(value)
 }
 
 /// One parameter's value, of the type that its [`Param`] names.

@@ -45,12 +45,7 @@ impl fmt::Display for Error {
                     Budget::Differs(..) => "To accept every change:",
                     _ => return error.fmt(f),
                 };
-                let command = if crate::budget::in_build_script() {
-                    "build"
-                } else {
-                    "test"
-                };
-                write!(f, "{error}\n{fix} TOOLGUIDE_BUDGET=update cargo {command}")
+                write!(f, "{error}\n{fix} {}", crate::budget::update_command())
             }
             Self::Setting(reason) => f.write_str(reason),
             Self::Io(doing, error) => write!(f, "cannot {doing}: {error}"),

@@ -3,7 +3,6 @@
 use std::io;
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::sync::Arc;
-use std::time::Duration;
 
 use axum::Router;
 use axum::extract::{Request, State};
@@ -12,15 +11,18 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodRouter, any};
 use axum::serve::ListenerExt;
 use futures_util::future::BoxFuture;
+use rmcp::RoleServer;
+use rmcp::service::RequestContext;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use subtle::ConstantTimeEq;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
+use crate::handler::CALLER;
 use crate::server::strings;
-use crate::shutdown::{self, GRACE};
-use crate::{Error, Handler, Result, Server};
+use crate::shutdown::{self, GRACE, LAST_GRACE};
+use crate::{Context, Error, Handler, Result, Server, context};
 
 const LOOPBACK: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
 
@@ -108,7 +110,7 @@ impl Server {
             let endpoint = access.endpoint(handler.clone(), limit, abort.clone());
             let router = Router::new()
                 .route("/mcp", endpoint.clone())
-                .route("/", endpoint);
+                .route("/mcp/", endpoint);
             eprintln!("toolguide: serving http://{address}/mcp");
 
             let closing = handler.0.closing.clone();
@@ -124,8 +126,9 @@ impl Server {
             })
             .await;
             // What is left is told through its context, and gets a moment to stop cleanly.
+            handler.stop();
+            let _ = timeout(LAST_GRACE, handler.writes_ended()).await;
             abort.cancel();
-            let _ = timeout(Duration::from_secs(1), handler.writes_ended()).await;
             Ok(())
         })
     }
@@ -134,17 +137,22 @@ impl Server {
 impl Access {
     /// `exposed` names what others could reach, if anything.
     fn check(&self, exposed: Option<&str>) -> Result<()> {
-        let reason = match (&self.token, exposed) {
-            (Some(token), _) if token.is_empty() || !token.bytes().all(|byte| byte.is_ascii_graphic()) => {
-                "the bearer token is empty, or holds a space or a character that a header cannot; trim or replace it".into()
-            }
-            (None, Some(what)) if !self.handled_elsewhere => format!(
-                "anyone who can reach {what} could call every tool; add `.bearer_token(…)`, or \
+        let sendable =
+            |token: &String| !token.is_empty() && token.bytes().all(|b| b.is_ascii_graphic());
+        if !self.token.iter().all(sendable) {
+            let reason = "the bearer token is empty, or holds a space or a character that a header \
+                          cannot; trim or replace it";
+            return Err(Error::Setting(reason.into()));
+        }
+        match exposed {
+            Some(what) if self.token.is_none() && !self.handled_elsewhere => {
+                Err(Error::Setting(format!(
+                    "anyone who can reach {what} could call every tool; add `.bearer_token(…)`, or \
                  `.auth_handled_elsewhere()` if a proxy or middleware checks callers"
-            ),
-            _ => return Ok(()),
-        };
-        Err(Error::Setting(reason))
+                )))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn endpoint(
@@ -162,10 +170,12 @@ impl Access {
             .with_json_response(true)
             .with_max_request_body_bytes(most_bytes)
             .with_cancellation_token(abort);
+        let sessions = handler.clone();
         let transport =
-            StreamableHttpService::new(move || Ok(handler.session()), Arc::default(), config);
+            StreamableHttpService::new(move || Ok(sessions.session()), Arc::default(), config);
         any(answer).with_state::<()>(Arc::new(Endpoint {
             token: self.token,
+            nobody: (!handler.0.settings.visible_if.is_empty()).then(context::detached),
             transport,
         }))
     }
@@ -173,6 +183,8 @@ impl Access {
 
 struct Endpoint {
     token: Option<String>,
+    /// What each [`CALLER`] starts from, if any tool can be hidden.
+    nobody: Option<RequestContext<RoleServer>>,
     transport: StreamableHttpService<Handler, LocalSessionManager>,
 }
 
@@ -196,5 +208,14 @@ async fn answer(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Resp
                 .into_response();
         }
     }
-    endpoint.transport.handle(request).await.into_response()
+    let Some(mut caller) = endpoint.nobody.clone() else {
+        return endpoint.transport.handle(request).await.into_response();
+    };
+    let (parts, body) = request.into_parts();
+    caller.extensions.insert(parts.clone());
+    let handled = endpoint.transport.handle(Request::from_parts(parts, body));
+    CALLER
+        .scope(Context::new(caller), handled)
+        .await
+        .into_response()
 }

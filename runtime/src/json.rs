@@ -61,6 +61,31 @@ pub fn depth(value: &Value) -> usize {
     }
 }
 
+/// By way of text, since `serde_json::to_value` turns `0.1_f32` into 0.10000000149011612.
+pub fn to_value(value: impl Serialize) -> serde_json::Result<Value> {
+    serde_json::to_string(&value)?.parse()
+}
+
+/// `name` as a member of whatever is at `path`.
+pub fn child_path(path: &str, name: &str) -> String {
+    [path, if path.is_empty() { "" } else { "." }, name].concat()
+}
+
+/// The first thing that `find` finds in any key or string of `members`.
+pub fn find_in_text<T>(members: &Object, find: &impl Fn(&str) -> Option<T>) -> Option<T> {
+    fn search<T>(value: &Value, find: &impl Fn(&str) -> Option<T>) -> Option<T> {
+        match value {
+            Value::String(text) => find(text),
+            Value::Array(items) => items.iter().find_map(|item| search(item, find)),
+            Value::Object(members) => find_in_text(members, find),
+            _ => None,
+        }
+    }
+    members
+        .iter()
+        .find_map(|(key, value)| find(key).or_else(|| search(value, find)))
+}
+
 /// The bytes of `value` as compact JSON.
 pub fn size(value: &impl Serialize) -> usize {
     serde_json::to_vec(value).map_or(0, |bytes| bytes.len())

@@ -222,6 +222,7 @@ macro_rules! server {
             ::core::env!("CARGO_PKG_VERSION"),
             ::core::module_path!(),
             ::core::option_env!("CARGO_PRIMARY_PACKAGE"),
+            ::core::option_env!("TOOLGUIDE_PINNED_TOOLS"),
         )
     };
 }
@@ -236,8 +237,9 @@ pub mod __private {
     pub use toolguide_rules as rules;
 
     pub use crate::descriptor::{
-        Args, Async, Blocking, Param, Running, Tool, Wire, async_body, blocking_body, to_value,
+        Args, Async, Blocking, Param, Running, Tool, Wire, async_body, blocking_body,
     };
+    pub use crate::json::to_value;
     pub use crate::server::server;
     pub use crate::topic::{check_guide, topic};
 }

@@ -11,7 +11,6 @@ use rmcp::model::{
 };
 use schemars::{JsonSchema, SchemaGenerator};
 use serde::Serialize;
-use serde_json::Value;
 
 use crate::Outcome;
 use crate::parameter::SchemaFn;
@@ -40,17 +39,20 @@ use crate::parameter::SchemaFn;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Json<T>(pub T);
 
+#[expect(clippy::large_enum_variant, reason = "the large one is the usual one")]
 pub enum Output {
     Ready(Outcome),
-    /// A [`Json`] value that has yet to meet its schema.
-    Structured(serde_json::Result<Value>),
+    /// The text of a [`Json`] value, which has yet to meet its schema.
+    Structured(serde_json::Result<String>),
 }
 
 #[diagnostic::on_unimplemented(
     message = "a tool cannot return `{Self}`",
     label = "a model cannot read this",
-    note = "return text, a number, `bool`, `()`, rmcp's content, or `toolguide::Json<T>` where \
-            `T` derives `serde::Serialize` and `schemars::JsonSchema`",
+    note = "return text, a number, `bool`, `()`, rmcp's content, or `toolguide::Json<T>` \
+            (not rmcp's `Json`)",
+    note = "that `T` needs `#[derive(serde::Serialize, schemars::JsonSchema)]`, with schemars 1 \
+            and not 0.8",
     note = "a `Result` of any of those works too, if its error implements `Display`"
 )]
 pub trait ToolOutput: 'static {
@@ -69,7 +71,7 @@ impl<T: Serialize + JsonSchema + 'static> ToolOutput for Json<T> {
     const SCHEMA: Option<SchemaFn> = Some(SchemaGenerator::subschema_for::<T>);
 
     fn into_output(self) -> Output {
-        Output::Structured(serde_json::to_value(self.0))
+        Output::Structured(serde_json::to_string(&self.0))
     }
 }
 

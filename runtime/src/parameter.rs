@@ -13,13 +13,15 @@ use crate::{Context, State};
 
 pub type SchemaFn = fn(&mut SchemaGenerator) -> Schema;
 pub type Refusal = serde_path_to_error::Error<serde_json::Error>;
-pub type States = HashMap<TypeId, Arc<dyn Any + Send + Sync>>;
+/// Each value under its type, with that type's name.
+pub type States = HashMap<TypeId, (&'static str, Arc<dyn Any + Send + Sync>)>;
 
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a tool's parameter",
     label = "a model cannot send this",
-    note = "derive `serde::Deserialize` and `schemars::JsonSchema` for it; it must also be `Send`",
-    note = "for a value that the server holds, take `toolguide::State<{Self}>`"
+    note = "every type in it needs `#[derive(serde::Deserialize, schemars::JsonSchema)]`, with \
+            schemars 1 and not 0.8, and must be `Send`",
+    note = "for a value that the server holds, take `toolguide::State<YourType>`"
 )]
 pub trait Parameter: 'static {
     const SOURCE: &'static Source;
@@ -67,9 +69,10 @@ impl Parameter for Context {
 
 fn lend<T: Send + Sync + 'static>(states: &States) -> Option<Argument> {
     let state: Arc<T> = match states.get(&TypeId::of::<T>()) {
-        Some(state) => state.clone().downcast().ok()?,
+        Some((_, state)) => state.clone().downcast().ok()?,
         None => states
             .get(&TypeId::of::<Arc<T>>())?
+            .1
             .downcast_ref()
             .cloned()?,
     };

@@ -1,6 +1,6 @@
 //! The builder that says what a server serves.
 
-use std::any::TypeId;
+use std::any::{TypeId, type_name};
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
@@ -23,6 +23,8 @@ pub struct Server {
     pub(crate) limits: stdio::Limits,
     /// Whether the author is building this crate, if it is a build script.
     pub(crate) primary_build: Option<bool>,
+    /// How many tools the package's build script has seen.
+    pub(crate) pinned_tools: Option<usize>,
     pub(crate) mistake: Option<&'static str>,
     #[cfg(feature = "http")]
     pub(crate) http: crate::http::Access,
@@ -46,6 +48,7 @@ impl Server {
             style: Style::default(),
             limits: stdio::Limits::default(),
             primary_build: None,
+            pinned_tools: None,
             mistake: None,
             #[cfg(feature = "http")]
             http: crate::http::Access::default(),
@@ -64,7 +67,7 @@ impl Server {
     pub fn state<T: Send + Sync + 'static>(mut self, value: T) -> Self {
         self.settings
             .states
-            .insert(TypeId::of::<T>(), Arc::new(value));
+            .insert(TypeId::of::<T>(), (type_name::<T>(), Arc::new(value)));
         self
     }
 
@@ -121,8 +124,9 @@ impl Server {
     /// `module_path!()` or `"my_tools::disks"`.
     ///
     /// Call it again to add a module. Wrapped tools have none, and stay.
-    pub fn within(self, module_path: &str) -> Self {
-        self.select(Selector::Within(module_path.into()))
+    pub fn within(mut self, module_path: &str) -> Self {
+        self.edition.modules.push(module_path.into());
+        self
     }
 
     /// Serves only the tools that are marked `read_only`.
@@ -249,10 +253,17 @@ impl fmt::Debug for Server {
 }
 
 /// What `server!` expands to.
-pub fn server(name: &str, version: &str, module: &str, primary_package: Option<&str>) -> Server {
+pub fn server(
+    name: &str,
+    version: &str,
+    module: &str,
+    primary_package: Option<&str>,
+    pinned_tools: Option<&str>,
+) -> Server {
     let krate = module.split("::").next().unwrap_or(module);
     let mut server = Server::new(name, version);
     server.edition.own_crates = vec![krate.into(), name.replace('-', "_")];
+    server.pinned_tools = pinned_tools.and_then(|count| count.parse().ok());
     server.primary_build = krate
         .starts_with("build_script_")
         .then_some(primary_package.is_some());

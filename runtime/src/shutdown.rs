@@ -6,6 +6,9 @@ use std::time::Duration;
 /// How long writes in flight get once the server has been told to stop.
 pub const GRACE: Duration = Duration::from_secs(5);
 
+/// How long they get when they are cancelled at the end of a longer wait.
+pub const LAST_GRACE: Duration = Duration::from_secs(1);
+
 /// Starts to listen at once. The future ends at SIGTERM or Ctrl-C.
 #[cfg(unix)]
 pub fn signalled() -> io::Result<impl Future<Output = ()>> {

@@ -49,7 +49,8 @@ impl Args {
             }
             Err(error) => return Err(error.into()),
         };
-        let updated = self.update && pinned.update(&sizes)?;
+        let updated =
+            self.update && pinned.update(&sizes, "toolguide budget --update FILE SOURCE")?;
         let failed = !self.update && !differences.is_empty();
 
         let file = self.file.display().to_string();

@@ -5,6 +5,7 @@ use std::fmt;
 
 use super::file::File;
 use super::sizes::{INSTRUCTIONS, Pin, TOTAL};
+use crate::POINTER;
 
 /// `total` moves in steps, so that edits to different tools seldom both touch it.
 const TOTAL_STEP: usize = 1_024;
@@ -76,6 +77,10 @@ impl fmt::Display for Difference {
             Some(TOTAL) => ("bytes", "trim the list"),
             Some(INSTRUCTIONS) => ("characters", "move the text into a topic"),
             Some("schema") => ("bytes", "simplify the types"),
+            Some("tool") if self.pinned.map(|size| size + POINTER.len()) == self.served => (
+                "characters",
+                "that is the size of the pointer to a guide; remove the guide",
+            ),
             _ => ("characters", "move the text after `<<GUIDE>>`"),
         };
         match self.served {

@@ -5,9 +5,6 @@ use std::collections::hash_map::Entry;
 
 use super::sizes::{INSTRUCTIONS, Pin, TOTAL};
 
-const HEADER: &str =
-    "# Sizes that tools/list serves. To accept a change: TOOLGUIDE_BUDGET=update cargo build";
-
 /// A budget file as it stands, faults and all.
 #[derive(Debug)]
 pub(super) struct File {
@@ -31,8 +28,12 @@ pub(super) struct Line {
 }
 
 impl File {
-    pub fn new() -> Self {
-        Self::parse(HEADER)
+    /// A file with no pins, which says that `command` updates it.
+    pub fn new(command: &str) -> Self {
+        let command = command.replace(char::is_control, " ");
+        Self::parse(&format!(
+            "# Sizes that tools/list serves. To accept a change: {command}"
+        ))
     }
 
     pub fn parse(text: &str) -> Self {

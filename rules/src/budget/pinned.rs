@@ -53,11 +53,13 @@ impl Pinned {
     }
 
     /// Makes the file hold, keeping its comments. Tells whether it had to be written.
-    pub fn update(self, sizes: &Sizes) -> Result<bool, Error> {
+    ///
+    /// A new file starts with a comment that names `command` as the way to update it.
+    pub fn update(self, sizes: &Sizes, command: &str) -> Result<bool, Error> {
         if self.check(sizes).is_ok() {
             return Ok(false);
         }
-        let file = self.file.unwrap_or_else(File::new);
+        let file = self.file.unwrap_or_else(|| File::new(command));
         let mut pins = sizes.pins();
         for pin in &mut pins {
             let pinned = file.get(&pin.key).map(|line| line.size);

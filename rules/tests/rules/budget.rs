@@ -21,7 +21,7 @@ impl Scratch {
     }
 
     fn updated(&self, sizes: &Sizes) -> String {
-        self.read().update(sizes).unwrap();
+        self.read().update(sizes, "make pins").unwrap();
         fs::read_to_string(&self.0).unwrap()
     }
 }
@@ -52,7 +52,12 @@ const STORED: &str = "# ours\ntotal 1024\ninstructions 0\n\ntool a 4\nparam a.p 
 fn a_stored_file_holds_and_is_not_rewritten() {
     let file = Scratch::holding(STORED);
     file.read().check(&sizes(900, &["a"])).unwrap();
-    assert!(!file.read().update(&sizes(900, &["a"])).unwrap());
+    assert!(
+        !file
+            .read()
+            .update(&sizes(900, &["a"]), "make pins")
+            .unwrap()
+    );
 }
 
 #[test]

@@ -6,12 +6,18 @@ use std::{env, fs};
 
 pub enum Builder {
     Author,
-    /// Someone with the author's checkout who did not ask to build this package. Cargo
-    /// reuses this run when they do, so they are shown any difference as a warning.
+    /// Someone who asked for another member of the package's workspace.
     Neighbour,
+    /// Someone who runs `cargo install --path` on a checkout.
+    Installer,
     /// Perhaps the author, who should know why nothing was checked.
     Skipped(String),
     User,
+}
+
+pub fn warn(text: &str) {
+    text.lines()
+        .for_each(|line| println!("cargo::warning={line}"));
 }
 
 pub fn in_build_script() -> bool {
@@ -42,10 +48,25 @@ impl Builder {
             ))
         } else if env::var_os("TARGET") != env::var_os("HOST") {
             Self::Skipped("a build script sees the host's `cfg`, and this is a cross build".into())
-        } else if primary == Some(false) || is_cargo_install() {
+        } else if primary == Some(false) {
             Self::Neighbour
+        } else if is_cargo_install() {
+            Self::Installer
         } else {
             Self::Author
+        }
+    }
+
+    /// Cargo would reuse this run, which has let a difference pass, for the author's next build.
+    pub fn leave_to_the_author(&self) {
+        if let Self::Installer = self {
+            println!("cargo::rerun-if-changed=a-file-that-never-exists");
+        } else {
+            // Who was asked for is compiled into the script, so a rerun would not help.
+            let package = env::var("CARGO_PKG_NAME").unwrap_or_default();
+            warn(&format!(
+                "This build only warns. First run: cargo clean -p {package}"
+            ));
         }
     }
 }

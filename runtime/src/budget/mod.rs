@@ -10,10 +10,10 @@ use rmcp::model;
 use serde_json::Value;
 use toolguide_rules::budget::{ParamSizes, Pinned, Sizes, ToolSizes};
 
+use crate::descriptor::Tool;
 use crate::server::block_on;
 use crate::{Error, Handler, Result, Server, json};
-use builder::Builder;
-pub use builder::in_build_script;
+use builder::{Builder, in_build_script, warn};
 
 impl Server {
     /// From `build.rs`, fails the build unless `tools/list` matches the budget file at `path`.
@@ -52,22 +52,19 @@ impl Server {
         println!("cargo::rerun-if-changed={}", path.display());
         match Builder::detect(self.primary_build, caller) {
             Builder::Author => {
+                println!("cargo::rustc-env=TOOLGUIDE_PINNED_TOOLS={}", linked_tools());
                 if self.enforce(path)? {
                     backdate(&locate(path));
                 }
             }
-            Builder::Neighbour => {
+            builder @ (Builder::Neighbour | Builder::Installer) => {
                 let checked = self.measure(|sizes| read(path)?.check(sizes).map_err(Error::Budget));
                 if let Err(error) = checked {
-                    let report = error.to_string();
-                    report
-                        .lines()
-                        .for_each(|line| println!("cargo::warning={line}"));
+                    warn(&error.to_string());
+                    builder.leave_to_the_author();
                 }
             }
-            Builder::Skipped(reason) => {
-                println!("cargo::warning=the budget is not checked: {reason}")
-            }
+            Builder::Skipped(reason) => warn(&format!("the budget is not checked: {reason}")),
             Builder::User => {}
         }
         Ok(())
@@ -88,7 +85,7 @@ impl Server {
         self.measure(|sizes| {
             let pinned = read(path)?;
             match update || !pinned.exists() && !in_ci {
-                true => pinned.update(sizes),
+                true => pinned.update(sizes, update_command()),
                 false => pinned.check(sizes).map(|()| false),
             }
             .map_err(Error::Budget)
@@ -110,6 +107,29 @@ impl Server {
                 .map(|(tool, at)| tool_sizes(tool, at))
                 .collect(),
         })
+    }
+}
+
+fn linked_tools() -> usize {
+    inventory::iter::<Tool>().count()
+}
+
+/// A build script is a program of its own, and can lack a module that the server has.
+pub fn warn_of_unpinned_tools(seen_by_script: Option<usize>) {
+    if let Some(seen) = seen_by_script.filter(|&seen| seen < linked_tools()) {
+        eprintln!(
+            "toolguide: build.rs sees only {seen} of this program's {} tools, so the others have \
+             no pins; give it their modules too",
+            linked_tools(),
+        );
+    }
+}
+
+/// The command that accepts a change, from wherever the budget is being checked.
+pub fn update_command() -> &'static str {
+    match in_build_script() {
+        true => "TOOLGUIDE_BUDGET=update cargo build",
+        false => "TOOLGUIDE_BUDGET=update cargo test",
     }
 }
 

@@ -33,6 +33,15 @@ impl Signature {
         let mut arguments = Value::Object(arguments);
         let shape = self.enforced.as_deref().unwrap_or(&self.shape);
         check::conform(definitions, shape, &mut arguments, &mut problems);
+        if self.enforced.is_some() {
+            check::screen(
+                definitions,
+                &self.shape,
+                &arguments,
+                self.lenient,
+                &mut problems,
+            );
+        }
         let Value::Object(mut arguments) = arguments else {
             unreachable!("mending leaves an object an object");
         };
@@ -56,16 +65,10 @@ impl Signature {
                     let value = arguments.swap_remove(param.name);
                     let spared = problems.spares(param.name);
                     spared
-                        .then(|| self.named(param, codec, plan, value, &mut problems))
+                        .then(|| named(param, codec, plan, value, &mut problems))
                         .flatten()
                 }
             });
-        }
-        // Only an author's `input_schema` can let a stray argument come this far.
-        if !self.lenient && problems.is_empty() {
-            for name in arguments.keys() {
-                problems.add("", format_args!("{}: unknown name.", words::quote(name)));
-            }
         }
         problems.is_empty().then_some(values).ok_or(problems)
     }
@@ -112,28 +115,27 @@ impl Signature {
         });
         fields
     }
+}
 
-    fn named(
-        &self,
-        param: &Param,
-        codec: &Codec,
-        plan: &Plan,
-        value: Option<Value>,
-        problems: &mut Problems,
-    ) -> Option<Argument> {
-        let value = match (value, plan) {
-            (None, Plan::Default(default)) => (**default).clone(),
-            (Some(Value::Null), Plan::Default(default)) if self.lenient => (**default).clone(),
-            (Some(value), _) => value,
-            (None, _) => {
-                return (codec.absent)().or_else(|| {
-                    problems.add(param.name, "missing.");
-                    None
-                });
-            }
-        };
-        decode(codec, param.name, value, problems)
-    }
+fn named(
+    param: &Param,
+    codec: &Codec,
+    plan: &Plan,
+    value: Option<Value>,
+    problems: &mut Problems,
+) -> Option<Argument> {
+    let value = match (value, plan) {
+        (None, Plan::Default(default)) => (**default).clone(),
+
+        (Some(value), _) => value,
+        (None, _) => {
+            return (codec.absent)().or_else(|| {
+                problems.add(param.name, "missing.");
+                None
+            });
+        }
+    };
+    decode(codec, param.name, value, problems)
 }
 
 fn decode(codec: &Codec, name: &str, value: Value, problems: &mut Problems) -> Option<Argument> {

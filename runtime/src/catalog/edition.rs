@@ -11,14 +11,16 @@ pub struct Edition {
     /// The names of the crate that builds the server. Through `#[path]`, a package's
     /// own modules are also part of its build script's crate.
     pub own_crates: Vec<String>,
+    /// Each of these narrows the edition.
     pub selectors: Vec<Selector>,
+    /// These add up, since modules do not overlap.
+    pub modules: Vec<String>,
 }
 
 pub enum Selector {
     WithTags(Vec<String>),
     WithoutTags(Vec<String>),
     WithoutTools(Vec<String>),
-    Within(String),
     ReadOnly,
 }
 
@@ -34,20 +36,14 @@ pub struct Candidate<'a> {
 impl Edition {
     pub fn keeps(&self, tool: &Candidate) -> bool {
         let tagged = |tags: &[String]| tags.iter().any(|tag| tool.tags.contains(&tag.as_str()));
-        // Modules do not overlap, so several of them add up where other selectors narrow.
-        let mut within = None;
-        let kept = self.selectors.iter().all(|selector| match selector {
+        let narrowed = self.selectors.iter().all(|selector| match selector {
             Selector::WithTags(tags) => tagged(tags),
             Selector::WithoutTags(tags) => !tagged(tags),
             Selector::WithoutTools(names) => names.iter().all(|name| name != tool.name),
             Selector::ReadOnly => tool.read_only,
-            Selector::Within(path) => {
-                *within.get_or_insert(false) |=
-                    tool.module.is_none_or(|module| self.holds(path, module));
-                true
-            }
         });
-        kept && within != Some(false)
+        let within = |module| self.modules.iter().any(|path| self.holds(path, module));
+        narrowed && (self.modules.is_empty() || tool.module.is_none_or(within))
     }
 
     /// Whether the module at `path` is or contains `module`.
@@ -62,9 +58,11 @@ impl Edition {
     }
 
     /// A sentence for each selector that matches nothing, since that is usually a typing error.
-    pub fn unmatched(&self, declared: &[&Tool], wrapped: &[model::Tool]) -> Vec<String> {
+    pub fn unmatched(&self, declared: &[&Tool], wrapped: Option<&[model::Tool]>) -> Vec<String> {
         let tools = declared.iter().copied().map(Candidate::from);
-        let tools: Vec<_> = tools.chain(wrapped.iter().map(Candidate::from)).collect();
+        let tools: Vec<_> = tools
+            .chain(wrapped.into_iter().flatten().map(Candidate::from))
+            .collect();
         let mut mistakes = Vec::new();
         let mut require = |call: &str, wanted: &[String], known: Vec<&str>| {
             for name in wanted.iter().filter(|name| !known.contains(&name.as_str())) {
@@ -80,6 +78,8 @@ impl Edition {
             match selector {
                 Selector::WithTags(wanted) => require("with_tags", wanted, tags()),
                 Selector::WithoutTags(wanted) => require("without_tags", wanted, tags()),
+                // The name may be that of a wrapped tool that only a real caller is told of.
+                Selector::WithoutTools(_) if wrapped.is_none() => {}
                 Selector::WithoutTools(wanted) => {
                     require(
                         "without_tools",
@@ -87,10 +87,12 @@ impl Edition {
                         tools.iter().map(|tool| tool.name).collect(),
                     );
                 }
-                Selector::Within(path) if !modules().any(|module| self.holds(path, module)) => {
-                    require("within", std::slice::from_ref(path), modules().collect());
-                }
-                Selector::Within(_) | Selector::ReadOnly => {}
+                Selector::ReadOnly => {}
+            }
+        }
+        for path in &self.modules {
+            if !modules().any(|module| self.holds(path, module)) {
+                require("within", std::slice::from_ref(path), modules().collect());
             }
         }
         mistakes

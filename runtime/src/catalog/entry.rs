@@ -1,11 +1,11 @@
 //! One served tool, and how its text is divided between the list and its guide.
 
 use rmcp::model;
-use serde_json::Value;
 use toolguide_rules::{Description, Guide, POINTER, chars, check_head, check_unsplit};
 
 use super::Signature;
 use crate::descriptor::Tool;
+use crate::json;
 use crate::schema::Shape;
 use crate::topic::{Topic, check_guide};
 
@@ -137,29 +137,28 @@ impl Entry {
     /// The last guard: whatever way a marker came in, it does not reach the wire.
     pub fn check_no_marker(&self, mistakes: &mut Vec<String>) {
         let tool = &self.info.definition;
-        let rest = serde_json::json!([
-            tool.title,
-            tool.annotations.as_ref().map(|hints| &hints.title),
-            tool.icons,
-            tool.meta
-        ]);
-        let schemas = [Some(&tool.input_schema), tool.output_schema.as_ref()];
-        let members = schemas
+        let find = |text: &str| Some(check_unsplit(text).err()?.to_string());
+        let objects = [
+            Some(&*tool.input_schema),
+            tool.output_schema.as_deref(),
+            tool.meta.as_deref(),
+        ];
+        let titles = [
+            tool.title.as_ref(),
+            tool.annotations
+                .as_ref()
+                .and_then(|hints| hints.title.as_ref()),
+        ];
+        let icons = tool.icons.iter().flatten().map(|icon| &icon.src);
+        let in_objects = objects
             .into_iter()
             .flatten()
-            .flat_map(|schema| schema.values());
-        mistakes.extend(members.chain([&rest]).find_map(marker_in));
-    }
-}
-
-fn marker_in(value: &Value) -> Option<String> {
-    let in_text = |text: &str| Some(check_unsplit(text).err()?.to_string());
-    match value {
-        Value::String(text) => in_text(text),
-        Value::Array(items) => items.iter().find_map(marker_in),
-        Value::Object(members) => members
-            .iter()
-            .find_map(|(key, value)| in_text(key).or_else(|| marker_in(value))),
-        _ => None,
+            .filter_map(|object| json::find_in_text(object, &find));
+        let in_text = titles
+            .into_iter()
+            .flatten()
+            .chain(icons)
+            .filter_map(|text| find(text));
+        mistakes.extend(in_objects.chain(in_text));
     }
 }

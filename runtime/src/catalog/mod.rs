@@ -9,6 +9,7 @@ mod types;
 mod wrapped;
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry::{Occupied, Vacant};
 use std::sync::Arc;
 
 use rmcp::model;
@@ -36,10 +37,7 @@ impl Catalog {
     pub fn build(edition: Edition, style: Style, wrapped: Option<&[model::Tool]>) -> Result<Self> {
         let mut tools: Vec<&Tool> = inventory::iter::<Tool>().collect();
         tools.sort_by_key(|tool| (tool.name, tool.file, tool.line));
-        let mut mistakes = match wrapped {
-            Some(wrapped) => edition.unmatched(&tools, wrapped),
-            None => Vec::new(),
-        };
+        let mut mistakes = edition.unmatched(&tools, wrapped);
 
         let mut types = Types::default();
         let mut entries = Vec::with_capacity(tools.len() + 1);
@@ -117,17 +115,18 @@ impl Catalog {
                 .map(Arc::new),
         );
         let mut taken = HashMap::new();
-        entries.retain(|entry| {
-            let first: &Arc<Entry> = taken.entry(entry.info.name().to_lowercase()).or_insert_with(|| entry.clone());
-            let is_first = Arc::ptr_eq(first, entry);
-            if !is_first {
-                mistakes.push(format!(
-                    "`{}` ({}) and `{}` ({}) have one name; rename one, or leave it out of this edition",
-                    first.info.name(), first.location(), entry.info.name(), entry.location(),
-                ));
+        for entry in entries {
+            match taken.entry(entry.info.name().to_lowercase()) {
+                Vacant(slot) => drop(slot.insert(entry)),
+                Occupied(first) => {
+                    let [first, second] = [first.get(), &entry]
+                        .map(|twin| format!("`{}` ({})", twin.info.name(), twin.location()));
+                    let fix = "rename one, or leave it out of this edition";
+                    mistakes.push(format!("{first} and {second} have one name; {fix}"));
+                }
             }
-            is_first
-        });
+        }
+        let entries = taken.into_values().collect();
         self.completed(entries)
     }
 

@@ -46,15 +46,15 @@ impl Signature {
         }
         root.check_names(tool.params, &mut mistakes);
 
-        let enforced = match given {
-            _ if tool.lenient => Some(Ok(bounds_only(tool.params, &root.record))),
-            Some(schema) => Some(root.given(schema, types)),
-            None => None,
-        };
-        let enforced = enforced.transpose().unwrap_or_else(|mistake| {
+        let given = given.map(|schema| root.given(schema, types)).transpose();
+        let given = given.unwrap_or_else(|mistake| {
             mistakes.push(format!("`input_schema`: {mistake}"));
             None
         });
+        let enforced = match tool.lenient {
+            true => Some(bounds_only(tool.params, &root.record)),
+            false => given,
+        };
         let signature = Self {
             params: tool.params,
             plans,
@@ -200,7 +200,7 @@ fn checked_default(
         problems.add("", refusal);
     }
     match problems.is_empty() {
-        true => Ok(value),
+        true => Ok(shape.steady(value)),
         false => Err(format!(
             "its default, {written}, would be refused: {}",
             problems.in_one_line()

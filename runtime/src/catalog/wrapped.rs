@@ -7,7 +7,7 @@ use serde_json::Value;
 use toolguide_rules::{Description, GUIDE_TOOL, Guide, MARKER, Mistake};
 
 use super::{Entry, Style};
-use crate::json::Object;
+use crate::json::{self, Object};
 use crate::schema::{Docs, Placement};
 
 pub fn entry(mut tool: model::Tool, style: Style) -> Result<Entry, Vec<String>> {
@@ -50,15 +50,7 @@ pub fn entry(mut tool: model::Tool, style: Style) -> Result<Entry, Vec<String>> 
 
 /// Whether any text in a schema that we did not write holds the marker.
 pub fn is_marked(schema: &Object) -> bool {
-    fn marked(value: &Value) -> bool {
-        match value {
-            Value::String(text) => text.contains(MARKER),
-            Value::Array(items) => items.iter().any(marked),
-            Value::Object(members) => is_marked(members),
-            _ => false,
-        }
-    }
-    schema.values().any(marked)
+    json::find_in_text(schema, &|text| text.contains(MARKER).then_some(())).is_some()
 }
 
 /// Moves what follows a marker out of a schema that we did not write.
@@ -78,7 +70,7 @@ fn split_at(path: &str, is_field: bool, schema: &mut Object, docs: &mut Docs) {
             (key @ ("properties" | "$defs" | "definitions"), Value::Object(members)) => {
                 for (name, member) in members {
                     if let Value::Object(member) = member {
-                        let path = [path, if path.is_empty() { "" } else { "." }, name].concat();
+                        let path = json::child_path(path, name);
                         split_at(&path, key == "properties", member, docs);
                     }
                 }

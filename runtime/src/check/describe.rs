@@ -1,9 +1,9 @@
 //! Says in words what a shape expects.
 
-use serde_json::Value;
+use serde_json::{Number, Value};
 
 use super::scalar;
-use crate::schema::{Bound, Count, Definitions, Kind, Numeric, Record, Shape};
+use crate::schema::{Bound, Count, Definitions, End, Kind, Numeric, Record, Shape};
 use crate::{json, words};
 
 /// What to send in place of `got`.
@@ -28,7 +28,10 @@ pub fn expected(definitions: &Definitions, shape: &Shape, got: Option<&Value>) -
                 );
             }
             for pattern in &text.patterns {
-                words += &format!(" that matches {}", words::shorten(pattern.0.as_str(), 120));
+                words += &format!(
+                    " that matches {}",
+                    words::shorten(pattern.source.as_str(), 120)
+                );
             }
             words
         }
@@ -64,7 +67,7 @@ pub fn names(record: &Record) -> String {
     let patterns = record
         .patterns
         .iter()
-        .map(|(pattern, _)| format!("keys that match {}", pattern.0));
+        .map(|(pattern, _)| format!("keys that match {}", pattern.source));
     words::list(fields.chain(patterns))
 }
 
@@ -92,11 +95,12 @@ fn number(numeric: &Numeric, got: Option<&Value>) -> String {
             .cloned()
             .or_else(|| got.as_str()?.parse().ok())
     });
-    if got.is_some_and(|got| !scalar::in_capacity(&numeric, &got))
+    let below_min = |got: &Number| numeric.min.iter().any(|min| !min.admits(End::Min, got));
+    if got.is_some_and(|got| !scalar::in_capacity(&numeric, &got) && !below_min(&got))
         && let Some((min, max)) = numeric.capacity.take()
     {
-        numeric.limit(crate::schema::End::Min, &min, false);
-        numeric.limit(crate::schema::End::Max, &max, false);
+        numeric.limit(End::Min, &min, false);
+        numeric.limit(End::Max, &max, false);
     }
 
     let mut words = String::from(if numeric.integer {

@@ -38,6 +38,26 @@ pub fn conform(
     }
 }
 
+/// For a value that was held to some other shape: adds what `serde` would do wrong with it.
+///
+/// That is to stall and, unless `may_drop`, to drop a key.
+pub fn screen(
+    definitions: &Definitions,
+    shape: &Shape,
+    value: &Value,
+    may_drop: bool,
+    problems: &mut Problems,
+) {
+    let mut walker = Walker::new(definitions, Mode::Exact);
+    let verdict = walker.check(shape, value);
+    if verdict.dropped > 0 && !may_drop && problems.is_empty() {
+        problems.add_verdict(definitions, &verdict, value);
+    }
+    if walker.would_stall_serde() {
+        problems.withhold_from_serde();
+    }
+}
+
 /// Adds to `problems` everything that makes `value` invalid as it stands.
 pub fn validate(definitions: &Definitions, shape: &Shape, value: &Value, problems: &mut Problems) {
     let verdict = Walker::new(definitions, Mode::Valid).check(shape, value);

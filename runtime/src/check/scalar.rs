@@ -35,7 +35,11 @@ impl Slip {
         match (self, value) {
             (Self::Integer, Value::Number(number)) => integer(number),
             (Self::Integer, Value::String(text)) => integer(&number(text)?),
-            (Self::Number, Value::String(text)) => number(text).map(Value::Number),
+            (Self::Number, Value::String(text)) => {
+                let exact =
+                    |number: &Number| number.as_i128().is_none_or(|n| n as f64 as i128 == n);
+                number(text).filter(exact).map(Value::Number)
+            }
             (Self::Boolean, Value::String(text)) => text.parse().ok().map(Value::Bool),
             (Self::String, Value::Number(number)) => Some(number.as_i128()?.to_string().into()),
             _ => None,
@@ -69,6 +73,18 @@ pub fn fits(shape: &Shape, value: &Value) -> bool {
             !(numeric.integer && number.is_f64()) && in_range(numeric, number)
         }
         (Kind::String(rules), Value::String(text)) => well_formed(rules, text),
+        _ => false,
+    }
+}
+
+/// Whether `serde` would read `value` although it does not [fit](fits).
+pub fn is_only_out_of_bounds(shape: &Shape, value: &Value) -> bool {
+    match (&shape.kind, value) {
+        (Kind::Number(numeric), Value::Number(number)) => {
+            !(numeric.integer && number.is_f64()) && in_capacity(numeric, number)
+        }
+        // A format usually stands for a type that parses itself.
+        (Kind::String(rules), Value::String(_)) => rules.format.is_none(),
         _ => false,
     }
 }
@@ -110,5 +126,5 @@ fn well_formed(rules: &Text, text: &str) -> bool {
         && rules
             .patterns
             .iter()
-            .all(|pattern| pattern.0.is_match(text))
+            .all(|pattern| pattern.regex.is_match(text))
 }

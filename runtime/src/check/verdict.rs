@@ -14,6 +14,8 @@ pub const MOST_PROBLEMS: usize = 50;
 pub struct Verdict<'s> {
     /// Problems that `serde` or a validator would refuse as well.
     pub wrong: usize,
+    /// How many of those are bounds that only `schemars` knows of.
+    pub unseen: usize,
     /// Keys that `serde` would drop.
     pub dropped: usize,
     pub slips: usize,
@@ -96,11 +98,12 @@ impl<'s> Tally<'s> {
     pub fn add(&mut self, step: impl FnOnce() -> Step, member: Verdict<'s>) {
         let total = &mut self.total;
         // `serde` stops at the first member that it refuses.
-        if total.wrong == 0 {
+        if total.wrong == total.unseen {
             total.work = total.work.saturating_add(member.work);
         }
         let listed = total.faults() < MOST_PROBLEMS;
         total.wrong += member.wrong;
+        total.unseen += member.unseen;
         total.dropped += member.dropped;
         total.slips += member.slips;
         if listed && !member.is_exact() {
@@ -137,17 +140,17 @@ impl Finding<'_> {
             }
             Self::Inside(findings) => {
                 for (step, finding) in findings.iter() {
-                    match (step, finding, &mut *value) {
-                        (Step::Here, _, value) => finding.mend(value),
+                    let member = match (step, finding, &mut *value) {
                         (Step::Key(key), Self::Unset, Value::Object(members)) => {
-                            drop(members.shift_remove(key))
+                            members.shift_remove(key);
+                            continue;
                         }
-                        (Step::Key(key), _, value) => {
-                            value.get_mut(key).map_or((), |member| finding.mend(member))
-                        }
-                        (Step::Index(at), _, value) => {
-                            value.get_mut(at).map_or((), |item| finding.mend(item))
-                        }
+                        (Step::Here, _, value) => Some(value),
+                        (Step::Key(key), _, value) => value.get_mut(key),
+                        (Step::Index(at), _, value) => value.get_mut(at),
+                    };
+                    if let Some(member) = member {
+                        finding.mend(member);
                     }
                 }
             }

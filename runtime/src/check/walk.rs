@@ -107,7 +107,10 @@ impl<'s> Walker<'s> {
             (Some(slip), Mode::Forgiving) => Verdict::slipped(Finding::Slip(slip)),
             // To a validator, 5.0 is an integer.
             (Some(Slip::Integer), Mode::Valid) if value.is_number() => Verdict::fits(),
-            _ => Verdict::wrong(Problem::Expected(shape)),
+            _ => Verdict {
+                unseen: scalar::is_only_out_of_bounds(shape, value).into(),
+                ..Verdict::wrong(Problem::Expected(shape))
+            },
         }
     }
 
@@ -175,7 +178,7 @@ impl<'s> Walker<'s> {
                 record
                     .patterns
                     .iter()
-                    .find(|(pattern, _)| pattern.0.is_match(key))
+                    .find(|(pattern, _)| pattern.regex.is_match(key))
             };
             let taker = match (field, &record.rest) {
                 (Some(field), _) => Some(&field.shape),
@@ -264,8 +267,8 @@ impl<'s> Walker<'s> {
             let verdict = self.check(variant, value);
             work = work.saturating_add(verdict.work);
             // `serde` settles for the first variant that it can read, even by dropping keys.
-            let settled =
-                verdict.is_exact() || union.in_order && verdict.wrong + verdict.slips == 0;
+            let readable = verdict.wrong == verdict.unseen && verdict.slips == 0;
+            let settled = verdict.is_exact() || union.in_order && readable && verdict.dropped > 0;
             if rank(&verdict) < rank(&best) {
                 best = verdict;
             }

@@ -1,11 +1,13 @@
 //! The catalog behind rmcp's `ServerHandler`.
 
+mod blocking;
 mod call;
 mod protocol;
 mod run;
 mod wrapped;
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
@@ -22,7 +24,7 @@ pub use wrapped::{Nothing, Wrapped};
 
 use crate::catalog::{Catalog, Entry, Runner, ToolInfo};
 use crate::parameter::States;
-use crate::{Context, Error, Result, Server, context};
+use crate::{Context, Error, Result, Server, context, words};
 
 /// How long a wrapped handler gets to list its tools at start.
 const LIST_AT_START: Duration = Duration::from_secs(10);
@@ -43,6 +45,14 @@ pub(crate) struct Shared {
     pub writes: TaskTracker,
     /// Ends subscriptions, which would otherwise outlast the server.
     pub closing: CancellationToken,
+    /// Cancels every call, which rmcp could only do by giving up on their answers.
+    stopping: CancellationToken,
+    blocking: blocking::Blocking,
+}
+
+tokio::task_local! {
+    /// Who is calling, for `get_tool`, which rmcp's HTTP transport calls without a request.
+    pub static CALLER: Context;
 }
 
 pub type Predicate = Box<dyn Fn(&ToolInfo, &Context) -> bool + Send + Sync>;
@@ -64,23 +74,32 @@ pub struct Settings {
 
 impl Handler {
     pub(crate) async fn start(server: Server) -> Result<Self> {
+        crate::budget::warn_of_unpinned_tools(server.pinned_tools);
         // A wrapped handler may list only for a real caller. Its tools are checked then.
         let (handler, _) = Self::build(server).await?;
         let Shared {
             catalog, settings, ..
         } = &*handler.0;
-        let mut mistakes = Vec::new();
+        let mut missing = BTreeMap::new();
         for entry in &catalog.entries {
-            if let Runner::Declared {
-                tool, signature, ..
-            } = &entry.runner
-            {
-                mistakes.extend(signature.missing_states(&settings.states).map(|state| {
-                    let (at, name) = (entry.location(), tool.name);
-                    format!("{at}: tool `{name}` needs a `{state}`; give one to `Server::state`")
-                }));
+            if let Runner::Declared { signature, .. } = &entry.runner {
+                for state in signature.missing_states(&settings.states) {
+                    missing.entry(state).or_insert(entry);
+                }
             }
         }
+        let given = settings
+            .states
+            .values()
+            .map(|(name, _)| format!("`{name}`"));
+        let given = match words::list(given) {
+            given if given.is_empty() => given,
+            given => format!(", which has only {given}"),
+        };
+        let mistakes = Vec::from_iter(missing.iter().map(|(state, entry)| {
+            let (at, name) = (entry.location(), entry.info.name());
+            format!("{at}: tool `{name}` needs a `{state}`; give one to `Server::state`{given}")
+        }));
         mistakes
             .is_empty()
             .then_some(handler)
@@ -104,6 +123,8 @@ impl Handler {
             wrapped,
             writes: TaskTracker::new(),
             closing: CancellationToken::new(),
+            stopping: CancellationToken::new(),
+            blocking: Default::default(),
         };
         match check_unsplit(&shared.info().instructions.unwrap_or_default()) {
             Ok(()) => Ok((Self(shared.into()), listed)),
@@ -122,6 +143,12 @@ impl Handler {
             })),
             None => self.clone(),
         }
+    }
+
+    /// Ends subscriptions and cancels calls.
+    pub(crate) fn stop(&self) {
+        self.0.closing.cancel();
+        self.0.stopping.cancel();
     }
 
     /// Waits for every call that must not stop halfway.

@@ -12,7 +12,7 @@ use rmcp::model::*;
 use rmcp::service::SubscriptionContext;
 
 use super::wrapped::{Notification, Request, passed_through};
-use super::{Handler, Outcome};
+use super::{CALLER, Handler, Outcome};
 use crate::Context;
 use crate::stdio::Slot;
 
@@ -84,16 +84,21 @@ impl ServerHandler for Handler {
 
     fn get_tool(&self, name: &str) -> Option<Tool> {
         let Handler(shared) = self;
-        match shared.catalog.get(name) {
-            Some(entry) => Some(entry.info.definition.clone()),
-            None => {
-                let tool = shared.inner().get_tool(name)?;
-                shared
-                    .catalog
-                    .wrapped(tool, &mut Vec::new())
-                    .map(|entry| entry.info.definition)
-            }
-        }
+        let wrapped = || {
+            shared
+                .catalog
+                .wrapped(shared.inner().get_tool(name)?, &mut Vec::new())
+        };
+        let entry = shared
+            .catalog
+            .get(name)
+            .cloned()
+            .or_else(|| wrapped().map(Into::into))?;
+        // An error about its headers would tell a caller that a hidden tool exists.
+        let shown = CALLER
+            .try_with(|caller| shared.shows(&entry, caller))
+            .unwrap_or(true);
+        shown.then(|| entry.info.definition.clone())
     }
 
     fn call_tool(

@@ -7,8 +7,9 @@ use std::task::{self, Poll, ready};
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use rmcp::model::{CallToolRequestParams, CallToolResult, ErrorCode};
+use rmcp::model::{CallToolRequestParams, CallToolResult, ContentBlock, ErrorCode};
 use serde_json::Value;
+use tokio::time::{Instant, timeout_at};
 use toolguide_rules::POINTER;
 
 use super::{Call, Outcome, Shared};
@@ -20,8 +21,11 @@ use crate::output::{Output, ToolOutput, failure};
 use crate::{Context, guide};
 
 pub async fn supervised(mut call: Call) -> Outcome {
-    let (entry, context) = (call.entry.clone(), call.context.clone());
-    let timeout = call.shared.settings.timeout;
+    let (shared, entry, context) = (
+        call.shared.clone(),
+        call.entry.clone(),
+        call.context.clone(),
+    );
     let read_only = entry.info.is_read_only();
     // A plain `fn` cannot be stopped, and a write must not be.
     let blocks = matches!(entry.runner, Runner::Declared { tool, .. } if tool.body.blocks());
@@ -41,23 +45,63 @@ pub async fn supervised(mut call: Call) -> Outcome {
                 .unwrap_or_else(|_| panicked())
         })),
     };
-    let expired = async {
-        match timeout {
-            Some(timeout) => tokio::time::sleep(timeout).await,
-            None => std::future::pending().await,
-        }
+    // Most calls end at their first poll, so the rest is built only when it is needed.
+    let deadline = shared
+        .settings
+        .timeout
+        .and_then(|limit| Instant::now().checked_add(limit));
+    let interrupted = async {
+        Box::pin(interruption(
+            &shared,
+            &entry,
+            &context,
+            deadline,
+            must_finish,
+        ))
+        .await
     };
     tokio::select! {
         biased;
         outcome = running => outcome,
-        () = context.cancelled(), if read_only => failure("The call was cancelled.".into()),
-        () = expired => {
-            context.request().ct.cancel();
-            let warning = if must_finish { " It may still complete, so check before you repeat it." } else { "" };
-            failure(format!("`{}` timed out after {:?}.{warning}", entry.info.name(), timeout.unwrap_or_default()))
-        }
+        reason = interrupted => failure(reason),
     }
 }
+
+/// Waits until the call should be answered without its result, and says why.
+async fn interruption(
+    shared: &Shared,
+    entry: &Entry,
+    context: &Context,
+    deadline: Option<Instant>,
+    must_finish: bool,
+) -> String {
+    let cancelled = async {
+        context
+            .request()
+            .ct
+            .run_until_cancelled(shared.stopping.cancelled())
+            .await;
+        context.request().ct.cancel();
+        if !entry.info.is_read_only() {
+            std::future::pending().await
+        }
+    };
+    let (Some(deadline), Some(limit)) = (deadline, shared.settings.timeout) else {
+        cancelled.await;
+        return CANCELLED.into();
+    };
+    if timeout_at(deadline, cancelled).await.is_ok() {
+        return CANCELLED.into();
+    }
+    context.request().ct.cancel();
+    let mut reason = format!("`{}` timed out after {limit:?}.", entry.info.name());
+    if must_finish {
+        reason += " It may still complete, so check before you repeat it.";
+    }
+    reason
+}
+
+const CANCELLED: &str = "The call was cancelled.";
 
 /// The panic hook has printed the message to stderr. It may hold secrets, so the model gets none of it.
 fn panicked() -> Outcome {
@@ -134,11 +178,10 @@ async fn execute(
         guide::answer(&visible, &settings.name, &tools, &topics).into_output()
     } else if tool.body.blocks() {
         let (body, span) = (tool.body, tracing::Span::current());
-        match tokio::task::spawn_blocking(move || span.in_scope(|| run_blocking(body, values)))
-            .await
-        {
-            Ok(output) => output,
-            Err(_) => return panicked(),
+        let job = move || span.in_scope(|| run_blocking(body, values));
+        match shared.blocking.run(job).await {
+            Some(output) => output,
+            None => return panicked(),
         }
     } else {
         let started = tool.body.start(&mut Args::new(&mut values));
@@ -146,7 +189,7 @@ async fn execute(
     };
     match output {
         Output::Ready(outcome) => outcome,
-        Output::Structured(value) => structured(&shared, &entry, value),
+        Output::Structured(text) => structured(&shared, &entry, text),
     }
 }
 
@@ -202,7 +245,7 @@ fn refused(entry: &Entry, problems: &Problems) -> Outcome {
 }
 
 /// Clients reject a result that breaks its schema, in ways that tell nobody why. This does tell.
-fn structured(shared: &Shared, entry: &Entry, value: serde_json::Result<Value>) -> Outcome {
+fn structured(shared: &Shared, entry: &Entry, text: serde_json::Result<String>) -> Outcome {
     let Runner::Declared {
         output: Some(shape),
         ..
@@ -212,16 +255,20 @@ fn structured(shared: &Shared, entry: &Entry, value: serde_json::Result<Value>) 
     };
     let definitions = &shared.catalog.definitions;
     let mut problems = Problems::default();
-    match &value {
-        Ok(value) => check::validate(definitions, shape, value, &mut problems),
+    let parsed = text.and_then(|text| Ok((text.parse::<Value>()?, text)));
+    match &parsed {
+        Ok((value, _)) => check::validate(definitions, shape, value, &mut problems),
         Err(error) => problems.add("", error),
     }
-    match value {
-        Ok(mut value) if problems.is_empty() => {
+    match parsed {
+        Ok((mut value, mut text)) if problems.is_empty() => {
             if !definitions.is_object(shape) {
                 value = Value::from_iter([("result", value)]);
+                text = format!(r#"{{"result":{text}}}"#);
             }
-            Ok(CallToolResult::structured(value).into())
+            let mut result = CallToolResult::success(vec![ContentBlock::text(text)]);
+            result.structured_content = Some(value);
+            Ok(result.into())
         }
         _ => failure(format!(
             "`{}` ran, but its result does not fit its output schema. This is a fault in the \

@@ -42,12 +42,19 @@ impl Format {
         }
     }
 
+    fn row(self) -> &'static (Self, &'static str, &'static str) {
+        Self::ALL
+            .iter()
+            .find(|row| row.0 == self)
+            .expect("every format has a row")
+    }
+
     pub fn name(self) -> &'static str {
-        Self::ALL[self as usize].1
+        self.row().1
     }
 
     pub fn example(self) -> &'static str {
-        Self::ALL[self as usize].2
+        self.row().2
     }
 
     pub fn admits(self, text: &str) -> bool {

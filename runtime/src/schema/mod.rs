@@ -4,6 +4,7 @@
 mod clauses;
 mod docs;
 mod format;
+mod keywords;
 mod read;
 mod render;
 mod shape;

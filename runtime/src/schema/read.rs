@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use regex_lite::Regex;
-use serde_json::{Number, Value};
+use serde_json::Value;
 
-use super::clauses::{self, Clause, Clauses, ENDLESS, NULLABLE, Notes, OF_ONE_TYPE};
+use super::clauses::{self, Clause, Clauses, ENDLESS, NULLABLE, Notes};
+use super::keywords::{allowed, has_type, numeric, pattern, types};
 use super::*;
-use crate::json;
 
 /// Types that refer to each other multiply when they are inlined.
 const MOST_SHAPES: usize = 50_000;
@@ -279,11 +278,11 @@ impl<'a> Reader<'a> {
             .get("additionalProperties")
             .chain(clauses.get("unevaluatedProperties"));
         let rest: Vec<_> = rest.collect();
-        let names_its_keys = clauses
+        // `schemars` writes no `properties` for a struct without fields, and says when a type is open.
+        let mut keys = clauses
             .get("properties")
-            .chain(clauses.get("patternProperties"))
-            .count()
-            > 0;
+            .chain(clauses.get("patternProperties"));
+        let names_its_keys = self.origin == Origin::Input || keys.next().is_some();
         record.rest = match self.inside(&rest)? {
             Shape {
                 kind: Kind::Never, ..
@@ -308,7 +307,9 @@ impl<'a> Reader<'a> {
             name: name.to_owned().into(),
             required,
             doc,
-            default: default.filter(|_| self.origin != Origin::Output).cloned(),
+            default: default
+                .filter(|_| self.origin != Origin::Output)
+                .map(|value| shape.steady(value.clone())),
             shape: Arc::new(shape),
         })
     }
@@ -363,99 +364,4 @@ impl<'a> Reader<'a> {
         }));
         Ok(())
     }
-}
-
-fn pattern(source: &str) -> Result<Pattern> {
-    Regex::new(source).map(Pattern).map_err(|error| {
-        format!("the pattern `{source}` cannot be enforced ({error}); simplify it, and check the rest in the tool")
-    })
-}
-
-/// The values that every `enum` and `const` allows.
-fn allowed(clauses: &Clauses) -> Option<Vec<Value>> {
-    let lists = clauses.get("enum").filter_map(Value::as_array).cloned();
-    let lists = lists.chain(clauses.get("const").map(|value| vec![value.clone()]));
-    lists.reduce(|mut kept, other| {
-        kept.retain(|value| other.iter().any(|other| json::equal(value, other)));
-        kept
-    })
-}
-
-fn has_type(value: &Value, name: &str) -> bool {
-    match value {
-        Value::Null => name == "null",
-        Value::Bool(_) => name == "boolean",
-        Value::Number(number) => {
-            name == "number" || name == "integer" && json::whole(number).is_some()
-        }
-        Value::String(_) => name == "string",
-        Value::Array(_) => name == "array",
-        Value::Object(_) => name == "object",
-    }
-}
-
-/// The types that a value may have, or `"any"`.
-fn types(clauses: &Clauses, allowed: Option<&[Value]>) -> Vec<&'static str> {
-    let constrains = |clause: &Clause| clause.key == "type" || OF_ONE_TYPE.contains(&clause.key);
-    if allowed.is_none() && !clauses.list.iter().any(constrains) {
-        return vec!["any"];
-    }
-    let mut types = vec![
-        "string", "number", "integer", "boolean", "array", "object", "null",
-    ];
-    for named in clauses.get("type") {
-        let names = |name: &str| {
-            named == name
-                || named
-                    .as_array()
-                    .is_some_and(|all| all.contains(&name.into()))
-        };
-        types.retain(|&name| names(name) || name == "integer" && names("number"));
-    }
-    if let Some(allowed) = allowed {
-        types.retain(|name| allowed.iter().any(|value| has_type(value, name)));
-    }
-    if types.contains(&"number") {
-        types.retain(|&name| name != "integer");
-    }
-    types
-}
-
-fn numeric(clauses: &Clauses, integer: bool) -> Numeric {
-    let numbers = |key| clauses.get(key).filter_map(Value::as_number);
-    let mut numeric = Numeric {
-        integer,
-        multiple_of: numbers("multipleOf").cloned().collect(),
-        capacity: clauses
-            .get("format")
-            .find_map(|format| capacity(format.as_str()?)),
-        ..Numeric::default()
-    };
-    for (key, end, exclusive) in [
-        ("minimum", End::Min, false),
-        ("maximum", End::Max, false),
-        ("exclusiveMinimum", End::Min, true),
-        ("exclusiveMaximum", End::Max, true),
-    ] {
-        numbers(key).for_each(|value| numeric.limit(end, value, exclusive));
-    }
-    numeric
-}
-
-/// The range of a Rust type for which `schemars` states none.
-fn capacity(format: &str) -> Option<(Number, Number)> {
-    Some(match format {
-        "int32" => (i32::MIN.into(), i32::MAX.into()),
-        "uint32" => (0.into(), u32::MAX.into()),
-        "int64" => (i64::MIN.into(), i64::MAX.into()),
-        "uint64" => (0.into(), u64::MAX.into()),
-        "int" => (isize::MIN.into(), isize::MAX.into()),
-        "uint" => (0.into(), usize::MAX.into()),
-        // `serde` would turn anything larger into infinity.
-        "float" => (
-            Number::from_f64(f32::MIN.into())?,
-            Number::from_f64(f32::MAX.into())?,
-        ),
-        _ => return None,
-    })
 }

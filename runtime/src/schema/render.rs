@@ -101,7 +101,7 @@ impl Renderer<'_> {
 
     fn object(&mut self, path: &str, record: &Record, out: &mut Object) {
         put(out, "type", "object");
-        let child = |name: &str| [path, if path.is_empty() { "" } else { "." }, name].concat();
+        let child = |name: &str| json::child_path(path, name);
         let mut properties = Object::with_capacity(record.fields.len());
         for field in &record.fields {
             let schema = self.schema(&child(&field.name), &field.shape, Some(field));
@@ -117,7 +117,7 @@ impl Renderer<'_> {
         if !record.patterns.is_empty() {
             let patterns = record.patterns.iter();
             let patterns = patterns
-                .map(|(key, shape)| (key.0.as_str(), self.schema(&child("*"), shape, None)));
+                .map(|(key, shape)| (key.source.as_str(), self.schema(&child("*"), shape, None)));
             put(out, "patternProperties", patterns.collect::<Value>());
         }
         // `additionalProperties: false` is left unsaid: some clients refuse it, and it is enforced anyway.
@@ -194,7 +194,7 @@ fn string(text: &Text, out: &mut Object) {
     if let Some(format) = text.format {
         put(out, "format", format.name());
     }
-    let mut patterns = text.patterns.iter().map(|pattern| pattern.0.as_str());
+    let mut patterns = text.patterns.iter().map(|pattern| pattern.source.as_str());
     if let Some(first) = patterns.next() {
         put(out, "pattern", first);
     }

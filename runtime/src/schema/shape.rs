@@ -76,7 +76,10 @@ pub struct Text {
 }
 
 #[derive(Clone, Debug)]
-pub struct Pattern(pub Regex);
+pub struct Pattern {
+    pub source: String,
+    pub regex: Regex,
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct List {
@@ -219,6 +222,36 @@ impl Shape {
             .ok_or(NOTHING_FITS.into())
     }
 
+    /// A default of this shape in the one form that every run serves.
+    pub fn steady(&self, mut default: Value) -> Value {
+        match (&self.kind, &mut default) {
+            // A `HashSet` or a `HashMap` has a new order each time.
+            (Kind::Array(list), Value::Array(items)) if list.unique => {
+                items.sort_by_key(Value::to_string)
+            }
+            (Kind::Object(record), Value::Object(members)) if record.is_open() => {
+                members.sort_keys()
+            }
+            // `schemars` widens an `f32`, and 0.7 becomes 0.699999988079071.
+            (Kind::Number(_), Value::Number(number)) if number.is_f64() => {
+                let narrow = number
+                    .as_f64()
+                    .map(|wide| wide as f32)
+                    .filter(|&narrow| number.as_f64() == Some(narrow.into()));
+                if let Some(narrow) = narrow.filter(|_| self.is_f32()) {
+                    return json::to_value(narrow).unwrap_or(default);
+                }
+            }
+            _ => {}
+        }
+        default
+    }
+
+    fn is_f32(&self) -> bool {
+        let largest = |(_, max): &(Number, Number)| max.as_f64() == Some(f32::MAX.into());
+        matches!(&self.kind, Kind::Number(numeric) if numeric.capacity.as_ref().is_some_and(largest))
+    }
+
     /// Whether `test` holds for any doc in this shape.
     pub fn any_doc(&self, test: fn(&str) -> bool) -> bool {
         let inside = |shape: &Arc<Shape>| shape.any_doc(test);
@@ -302,6 +335,6 @@ impl Doc {
 
 impl PartialEq for Pattern {
     fn eq(&self, other: &Self) -> bool {
-        self.0.as_str() == other.0.as_str()
+        self.source == other.source
     }
 }

@@ -14,7 +14,7 @@ pub fn of(variants: Vec<Shape>, in_order: bool) -> Shape {
         return variants.pop().unwrap_or(Shape::of(Kind::Never));
     }
     Shape::of(Kind::Union(Arc::new(Union {
-        tag: tag(&variants),
+        tag: (!in_order).then(|| tag(&variants)).flatten(),
         variants,
         in_order,
     })))

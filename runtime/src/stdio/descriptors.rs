@@ -22,6 +22,25 @@ pub fn take() -> io::Result<(File, File)> {
     Ok((input.into(), output.into()))
 }
 
+/// Cancels `ended` when the client closes its end, which a reader that is held back would not see.
+#[cfg(unix)]
+pub fn on_hang_up(input: &File, ended: tokio_util::sync::CancellationToken) -> io::Result<()> {
+    use rustix::event::{PollFd, PollFlags, poll};
+
+    let input = input.try_clone()?;
+    let watch = move || {
+        let mut watched = [PollFd::new(&input, PollFlags::HUP)];
+        let _ = rustix::io::retry_on_intr(|| poll(&mut watched, None));
+        if watched[0].revents().contains(PollFlags::HUP) {
+            ended.cancel();
+        }
+    };
+    std::thread::Builder::new()
+        .name("toolguide-watch".into())
+        .spawn(watch)
+        .map(drop)
+}
+
 #[cfg(windows)]
 #[expect(
     unsafe_code,

@@ -1,10 +1,12 @@
 //! Messages that have been read and not yet started, and the slots that they start in.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard};
+use std::task::Poll;
 
 use rmcp::model::{
-    ClientJsonRpcMessage as Message, ClientNotification, GetExtensions, JsonRpcError, RequestId,
+    ClientJsonRpcMessage as Message, ClientNotification, ClientRequest, GetExtensions,
+    JsonRpcError, JsonRpcNotification, JsonRpcResponse, RequestId,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer};
@@ -33,16 +35,10 @@ struct State {
     waiting: VecDeque<(Message, usize)>,
     bytes: usize,
     slots_taken: usize,
-    /// Our requests that the client has yet to answer.
-    asked: Vec<RequestId>,
+    /// Our requests that the client has yet to answer, by the text of their ids, as rmcp matches them.
+    asked: HashMap<String, RequestId>,
     reader_waits: bool,
     ended: bool,
-}
-
-pub enum Next {
-    Message(Box<Message>),
-    Wait,
-    End,
 }
 
 /// A request's claim to run. It travels in the request's extensions.
@@ -73,9 +69,42 @@ impl State {
         self.urgent.len() + self.waiting.len() >= READ_AHEAD || self.bytes >= READ_AHEAD_BYTES
     }
 
+    fn add(&mut self, message: Message, bytes: usize) {
+        let queue = if let Some(id) = cancelled_request(&message) {
+            let is_target = |(queued, _): &(Message, _)| matches!(queued, Message::Request(request) if request.id == *id);
+            if let Some(at) = self.waiting.iter().position(is_target) {
+                self.bytes -= self.waiting.remove(at).map_or(0, |(_, bytes)| bytes);
+                return;
+            }
+            &mut self.urgent
+        } else if let Message::Response(JsonRpcResponse { id, .. })
+        | Message::Error(JsonRpcError { id: Some(id), .. }) = &message
+        {
+            // Before `initialize`, rmcp would end the session over an answer to nothing.
+            if self.asked.remove(&id.to_string()).is_none() {
+                return;
+            }
+            &mut self.urgent
+        } else if let Message::Error(_) = message {
+            return;
+        } else {
+            &mut self.waiting
+        };
+        queue.push_back((message, bytes));
+        self.bytes += bytes;
+    }
+
+    /// The waiting message that may start. A ping need not wait for a slot.
+    fn admit(&mut self) -> Option<(Message, usize)> {
+        // One free slot admits any request, or a subscription could keep a large one out for good.
+        let may_start = |(message, _): &(Message, _)| self.slots_taken < SLOTS || is_ping(message);
+        self.waiting
+            .remove(self.waiting.iter().position(may_start)?)
+    }
+
     /// Fails every request that the client can no longer answer.
     fn fail_asked(&mut self) {
-        for id in self.asked.drain(..) {
+        for (_, id) in self.asked.drain() {
             let error =
                 ErrorData::internal_error("the client closed its input without answering", None);
             self.urgent.push_back((Message::error(error, Some(id)), 0));
@@ -94,31 +123,7 @@ impl Inbox {
         if state.ended {
             return;
         }
-        match role(&message) {
-            Role::Ordinary => state.waiting.push_back((message, bytes)),
-            Role::Cancels(id) => {
-                let is_target = |(queued, _): &(Message, _)| matches!(queued, Message::Request(request) if request.id == *id);
-                if let Some(at) = state.waiting.iter().position(is_target) {
-                    state.bytes -= state.waiting.remove(at).map_or(0, |(_, bytes)| bytes);
-                    return;
-                }
-                state.urgent.push_back((message, bytes));
-            }
-            Role::Answers(id) => {
-                // Before `initialize`, rmcp would end the session over an answer to nothing.
-                let id = id.map(RequestId::to_string);
-                let Some(at) = state
-                    .asked
-                    .iter()
-                    .position(|asked| Some(asked.to_string()) == id)
-                else {
-                    return;
-                };
-                state.asked.swap_remove(at);
-                state.urgent.push_back((message, bytes));
-            }
-        }
-        state.bytes += bytes;
+        state.add(message, bytes);
         self.changed.notify_one();
         drop(self.emptied.wait_while(state, |state| {
             state.reader_waits = state.is_full() && !state.ended;
@@ -126,18 +131,18 @@ impl Inbox {
         }));
     }
 
-    /// The next message to start. Unless `may_start`, only an urgent one.
-    pub fn next(self: &Arc<Self>, may_start: bool) -> Next {
+    /// The next message to start, or the end. Unless `may_start`, only an urgent one.
+    pub fn next(self: &Arc<Self>, may_start: bool) -> Poll<Option<Message>> {
         let mut state = self.state();
-        // One free slot admits any request, or a subscription could keep a large one out for good.
-        let fits = state.slots_taken < SLOTS;
         let next = state.urgent.pop_front();
-        let Some((mut message, bytes)) =
-            next.or_else(|| (may_start && fits).then(|| state.waiting.pop_front())?)
-        else {
+        let Some((mut message, bytes)) = next.or_else(|| may_start.then(|| state.admit())?) else {
             // rmcp gives up on calls 5 seconds after the end, so the end waits for them here.
             let done = state.ended && state.waiting.is_empty() && state.slots_taken == 0;
-            return if done { Next::End } else { Next::Wait };
+            return if done {
+                Poll::Ready(None)
+            } else {
+                Poll::Pending
+            };
         };
         state.bytes -= bytes;
         if !state.is_full() && std::mem::take(&mut state.reader_waits) {
@@ -150,17 +155,22 @@ impl Inbox {
             let slot = Slot(Arc::new(Claim(self.clone(), slots)));
             request.request.extensions_mut().insert(slot);
         }
-        Next::Message(Box::new(message))
+        Poll::Ready(Some(message))
     }
 
     /// Notes a request of ours to the client.
     pub fn ask(&self, id: RequestId) {
         let mut state = self.state();
-        state.asked.push(id);
+        state.asked.insert(id.to_string(), id);
         if state.ended {
             state.fail_asked();
             self.changed.notify_one();
         }
+    }
+
+    /// Forgets a request of ours that has been given up.
+    pub fn withdraw(&self, id: &RequestId) {
+        self.state().asked.remove(&id.to_string());
     }
 
     /// No more is coming. What has come is still served.
@@ -179,24 +189,17 @@ impl Inbox {
     }
 }
 
-enum Role<'a> {
-    Ordinary,
-    Cancels(&'a RequestId),
-    Answers(Option<&'a RequestId>),
+/// The request that `message` cancels, if it is a cancellation.
+pub fn cancelled_request(message: &Message) -> Option<&RequestId> {
+    match message {
+        Message::Notification(JsonRpcNotification {
+            notification: ClientNotification::CancelledNotification(cancelled),
+            ..
+        }) => cancelled.params.request_id.as_ref(),
+        _ => None,
+    }
 }
 
-fn role(message: &Message) -> Role<'_> {
-    match message {
-        Message::Response(response) => Role::Answers(Some(&response.id)),
-        Message::Error(JsonRpcError { id, .. }) => Role::Answers(id.as_ref()),
-        Message::Notification(notification) => match &notification.notification {
-            ClientNotification::CancelledNotification(cancelled) => cancelled
-                .params
-                .request_id
-                .as_ref()
-                .map_or(Role::Ordinary, Role::Cancels),
-            _ => Role::Ordinary,
-        },
-        Message::Request(_) => Role::Ordinary,
-    }
+fn is_ping(message: &Message) -> bool {
+    matches!(message, Message::Request(sent) if matches!(sent.request, ClientRequest::PingRequest(_)))
 }

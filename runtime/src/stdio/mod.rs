@@ -3,6 +3,7 @@
 //! One thread reads and parses, and one writes in batches. Both block in the
 //! kernel, which is as fast on the sockets that Node gives a child as on pipes.
 
+mod calls;
 mod descriptors;
 mod inbox;
 mod outbox;
@@ -10,16 +11,16 @@ mod parse;
 mod reader;
 mod transport;
 
+use std::io;
 use std::time::Duration;
 
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 use tokio::time::{sleep, timeout};
-use tokio_util::sync::CancellationToken;
 
 pub use inbox::Slot;
 
-use crate::shutdown::{self, GRACE};
+use crate::shutdown::{self, GRACE, LAST_GRACE};
 use crate::{Error, Handler, Result, Server};
 use transport::Stdio;
 
@@ -79,42 +80,40 @@ async fn serve(server: Server, signalled: impl Future<Output = ()>) -> Result<()
     let (input, output) =
         descriptors::take().map_err(Error::io("take over standard input and output"))?;
     let handler = Handler::start(server).await?;
-    let input_ended = handler.0.closing.clone();
-    let stdio = Stdio::start(input, output, limits.message_bytes, input_ended.clone());
+    let stdio = Stdio::start(input, output, limits.message_bytes, &handler);
     let stdio = stdio.map_err(Error::io("start a thread"))?;
-    let (inbox, outbox) = (stdio.inbox.clone(), stdio.outbox.clone());
+    let (inbox, outbox, calls) = (
+        stdio.inbox.clone(),
+        stdio.outbox.clone(),
+        stdio.calls.clone(),
+    );
 
-    let stop = CancellationToken::new();
     let mut session = std::pin::pin!(async {
-        let served = match handler.clone().serve_with_ct(stdio, stop.clone()).await {
-            Ok(service) => service
-                .waiting()
-                .await
-                .map(drop)
-                .map_err(|error| error.to_string()),
-            Err(ServerInitializeError::ConnectionClosed(_) | ServerInitializeError::Cancelled) => {
-                Ok(())
+        let served = match handler.clone().serve(stdio).await {
+            Ok(service) => {
+                calls.peer.get_or_init(|| service.peer().clone());
+                service.waiting().await.map(drop).map_err(io::Error::other)
             }
-            Err(_) if outbox.is_broken() => Ok(()),
-            Err(error) => Err(error.to_string()),
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(error) => Err(io::Error::other(error)),
         };
         handler.writes_ended().await;
         outbox.close().await;
-        served.map_err(|reason| Error::Io("serve the client".into(), std::io::Error::other(reason)))
+        served.map_err(Error::io("serve the client"))
     });
     let overdue = async {
-        input_ended.cancelled().await;
+        handler.0.closing.cancelled().await;
         sleep(limits.drain).await;
     };
     let grace = tokio::select! {
         served = &mut session => return served,
         () = signalled => GRACE,
         () = outbox.broken() => GRACE,
-        () = overdue => Duration::ZERO,
+        () = overdue => LAST_GRACE,
     };
 
     inbox.abandon();
-    stop.cancel();
+    handler.stop();
     timeout(grace, session).await.unwrap_or_else(|_| {
         eprintln!("toolguide: stopping with calls unanswered");
         Ok(())

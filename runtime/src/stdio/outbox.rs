@@ -15,8 +15,8 @@ pub struct Outbox {
     state: Mutex<State>,
     /// Wakes the writer.
     filled: Condvar,
-    /// Wake a thread and the tasks that wait for room.
-    drained: (Condvar, Notify),
+    room_for_threads: Condvar,
+    room_for_tasks: Notify,
     broken: CancellationToken,
     ended: CancellationToken,
 }
@@ -45,11 +45,16 @@ impl Outbox {
         if !state.closed {
             serde_json::to_writer(&mut state.bytes, message).expect("rmcp's messages are JSON");
             state.bytes.push(b'\n');
-            if std::mem::take(&mut state.writer_waits) {
-                self.filled.notify_one();
-            }
         }
-        !state.is_congested()
+        let (has_room, wake) = (
+            !state.is_congested(),
+            std::mem::take(&mut state.writer_waits),
+        );
+        drop(state);
+        if wake {
+            self.filled.notify_one();
+        }
+        has_room
     }
 
     pub fn has_room(&self) -> bool {
@@ -58,7 +63,7 @@ impl Outbox {
 
     pub async fn room(&self) {
         loop {
-            let drained = self.drained.1.notified();
+            let drained = self.room_for_tasks.notified();
             if self.has_room() {
                 return;
             }
@@ -68,8 +73,7 @@ impl Outbox {
 
     pub fn block_for_room(&self) {
         drop(
-            self.drained
-                .0
+            self.room_for_threads
                 .wait_while(self.state(), |state| state.is_congested()),
         );
     }
@@ -81,10 +85,6 @@ impl Outbox {
         self.ended.cancelled().await;
     }
 
-    pub fn is_broken(&self) -> bool {
-        self.broken.is_cancelled()
-    }
-
     /// Ends when the client has closed its end.
     pub async fn broken(&self) {
         self.broken.cancelled().await;
@@ -94,6 +94,8 @@ impl Outbox {
     pub fn write_to(&self, mut output: impl Write) {
         let mut batch = Vec::new();
         loop {
+            // On a busy machine, this lets more answers gather before the cost of a sleep.
+            std::thread::yield_now();
             let waiting = self.filled.wait_while(self.state(), |state| {
                 state.writer_waits = state.bytes.is_empty() && !state.closed;
                 state.writer_waits
@@ -125,7 +127,7 @@ impl Outbox {
     }
 
     fn announce_room(&self) {
-        self.drained.0.notify_all();
-        self.drained.1.notify_waiters();
+        self.room_for_threads.notify_all();
+        self.room_for_tasks.notify_waiters();
     }
 }

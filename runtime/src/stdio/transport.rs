@@ -2,20 +2,23 @@
 
 use std::fs::File;
 use std::sync::Arc;
+use std::task::Poll;
 use std::{io, thread};
 
 use rmcp::RoleServer;
-use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
+use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage, ServerNotification};
 use rmcp::transport::Transport;
-use tokio_util::sync::CancellationToken;
 
-use super::inbox::{Inbox, Next};
+use super::calls::Calls;
+use super::inbox::Inbox;
 use super::outbox::Outbox;
 use super::reader::{Line, Lines};
+use crate::Handler;
 
 pub struct Stdio {
     pub inbox: Arc<Inbox>,
     pub outbox: Arc<Outbox>,
+    pub calls: Arc<Calls>,
 }
 
 impl Stdio {
@@ -23,12 +26,18 @@ impl Stdio {
         input: File,
         output: File,
         most_bytes: usize,
-        input_ended: CancellationToken,
+        handler: &Handler,
     ) -> io::Result<Self> {
+        let outbox = Arc::<Outbox>::default();
         let stdio = Self {
             inbox: Arc::default(),
-            outbox: Arc::default(),
+            calls: Calls::new(handler.clone(), outbox.clone()).into(),
+            outbox,
         };
+        let input_ended = handler.0.closing.clone();
+        #[cfg(unix)]
+        super::descriptors::on_hang_up(&input, input_ended.clone())?;
+
         let outbox = stdio.outbox.clone();
         thread::Builder::new()
             .name("toolguide-writer".into())
@@ -62,8 +71,16 @@ impl Transport<RoleServer> for Stdio {
         &mut self,
         message: ServerJsonRpcMessage,
     ) -> impl Future<Output = io::Result<()>> + Send + 'static {
-        if let ServerJsonRpcMessage::Request(request) = &message {
-            self.inbox.ask(request.id.clone());
+        match &message {
+            ServerJsonRpcMessage::Request(request) => self.inbox.ask(request.id.clone()),
+            ServerJsonRpcMessage::Notification(sent) => {
+                if let ServerNotification::CancelledNotification(cancelled) = &sent.notification
+                    && let Some(id) = &cancelled.params.request_id
+                {
+                    self.inbox.withdraw(id);
+                }
+            }
+            _ => {}
         }
         // A tool that reports faster than its client reads waits here.
         let congested = (!self.outbox.push(&message)).then(|| self.outbox.clone());
@@ -79,9 +96,11 @@ impl Transport<RoleServer> for Stdio {
         loop {
             let has_room = self.outbox.has_room();
             match self.inbox.next(has_room) {
-                Next::Message(message) => return Some(*message),
-                Next::End => return None,
-                Next::Wait => tokio::select! {
+                Poll::Ready(message) => match self.calls.take(message?) {
+                    Some(message) => return Some(message),
+                    None => tokio::task::consume_budget().await,
+                },
+                Poll::Pending => tokio::select! {
                     () = self.inbox.changed.notified() => {}
                     () = self.outbox.room(), if !has_room => {}
                 },

@@ -17,8 +17,11 @@ async fn echo(text: String) -> String {
 }
 
 /// Tells a secret. <<GUIDE>> Only for admins.
-#[mcp_tool(read_only, tags = ["admin"])]
-async fn secret() -> &'static str {
+#[mcp_tool(read_only, tags = ["admin"], input_schema = serde_json::json!({
+    "type": "object",
+    "properties": { "_region": { "type": "string", "x-mcp-header": "Region" } },
+}))]
+async fn secret(_region: Option<String>) -> &'static str {
     "swordfish"
 }
 
@@ -160,6 +163,10 @@ fn main() -> toolguide::Result<()> {
             "wrap_per_session" => server.wrap_per_session(Subscriptions::default),
             "roles" => server.visible_if(|tool, caller| {
                 !tool.has_tag("admin") || caller.header("x-role") == Some("admin")
+            }),
+            "panicking_hook" => server.around(async |call| {
+                assert!(call.tool().name() != "count");
+                call.run().await
             }),
             "stdio" => return runtime().block_on(server.serve_stdio()),
             "http" => return runtime().block_on(server.serve_http(value)),

@@ -109,6 +109,23 @@ fn from_the_build_script_of_a_workspace() {
 }
 
 #[test]
+fn a_tool_that_the_build_script_cannot_see_is_reported_at_start() {
+    let project = Scratch::new();
+    project.server(".", "partly-pinned");
+    assert!(!project.cargo(".", "run", &[]).passes().contains("no pins"));
+    project.write(
+        "src/main.rs",
+        project.read("src/main.rs") + "use toolguide::mcp_tool;" + ADDED,
+    );
+    assert!(
+        project
+            .cargo(".", "run", &[])
+            .passes()
+            .contains("build.rs sees only 1 of this program's 2 tools")
+    );
+}
+
+#[test]
 fn from_a_test() {
     let project = Scratch::new();
     project.package(".", "tested", "");

@@ -75,6 +75,9 @@ fn installing_from_a_checkout_passes() {
         &[],
     );
     assert!(project.path("bin/installed").exists());
+    project
+        .cargo("server", "build", &[])
+        .fails(&["`total` grew"]);
 }
 
 #[test]

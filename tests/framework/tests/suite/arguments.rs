@@ -154,7 +154,7 @@ async fn one_answer_names_everything_to_fix() {
 - `limt`: unknown name. Did you mean `limit`? Accepted here: `query`, `limit`, `exact`, `filters`.
 - `limit`: expected an integer from 1 to 100, got 5.5.
 - `filters[0].feild`: unknown name. Did you mean `field`? Accepted here: `field`, `values`, `id`, `address`.
-- `filters[0].values[1]`: expected an integer from 0 to 4294967295, got -2.
+- `filters[0].values[1]`: expected an integer of at least 0, got -2.
 - `filters[0].id`: expected a string in uuid format, like \"123e4567-e89b-12d3-a456-426614174000\", got \"x\".
 - `filters[0].field`: missing; expected a string.
 - `query`: missing; expected a string.
@@ -201,6 +201,7 @@ async fn lossy_slips_are_refused() {
         json!({ "big": true }),
         json!({ "small": 1e300 }),
         json!({ "small": "1e-999" }),
+        json!({ "small": "9007199254740993" }),
         json!({ "id": 1.5 }),
         json!({ "set": [5, "5"] }),
     ] {
@@ -260,10 +261,7 @@ async fn a_lenient_tool_takes_serde_aliases_and_keeps_its_bounds() {
         json!({ "query": "q", "filters": [{ "column": "a" }] }),
     )
     .await;
-    assert_eq!(
-        runs("lenient", json!({ "column": "a", "n": null })).await,
-        "a 2"
-    );
+    assert_eq!(runs("lenient", json!({ "column": "a" })).await, "a 2");
     assert_says(
         &refused("lenient", json!({ "n": 6 })).await,
         &[

@@ -133,6 +133,14 @@ refused! {
 }
 
 #[test]
+fn a_missing_state_is_told_from_the_ones_that_were_given() {
+    let server = toolguide::server!()
+        .within("crate::catalog::missing_state")
+        .state(1_u8);
+    assert_says(&refusal(server), &["`Server::state`, which has only `u8`"]);
+}
+
+#[test]
 fn a_marker_in_the_instructions_stops_the_server() {
     let server = toolguide::server!()
         .within("crate::guides")

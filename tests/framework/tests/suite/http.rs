@@ -139,6 +139,8 @@ fn a_header_decides_what_a_caller_sees() {
         assert_eq!(says(request(1, "tools/list", json!({})), "secret"), sees);
         assert_eq!(says(call(1, "get_tool_guide", json!({})), "secret"), sees);
         assert_eq!(says(call(1, "secret", json!({})), "swordfish"), sees);
+        let without_its_header = call(1, "secret", json!({ "_region": "eu" }));
+        assert_eq!(says(without_its_header, "Mcp-Param-Region"), sees);
     }
 }
 

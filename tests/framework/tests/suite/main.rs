@@ -18,6 +18,7 @@ mod oracle;
 mod process;
 mod results;
 mod schemas;
+mod serde_traps;
 mod stdio;
 mod wrap;
 

@@ -301,8 +301,46 @@ fn the_end_of_input_waits_longer_than_rmcp_would() {
 fn the_wait_at_the_end_of_input_is_bounded() {
     let mut server = Process::initialized(&["drain=100"]);
     server.send(call(1, "sleep", json!({ "ms": 600_000 })));
+    server.send(call(2, "stubborn_write", json!({})));
+    server.input = None;
+    assert_eq!(server.receive()["id"], 2, "a write is told before the exit");
+    assert_eq!(server.exit_code(), Some(0));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_client_that_leaves_behind_a_full_queue_is_noticed() {
+    let mut server = Process::initialized(&["drain=100"]);
+    (0..1_300).for_each(|id| server.send(call(id, "endless_read", json!({}))));
     server.input = None;
     assert_eq!(server.exit_code(), Some(0));
+}
+
+#[test]
+fn a_ping_is_answered_while_every_slot_is_taken() {
+    let mut server = Process::initialized(&[]);
+    (0..300).for_each(|id| server.send(call(id, "endless_read", json!({}))));
+    server.send(request(300, "ping", json!({})));
+    assert_eq!(server.receive()["id"], 300);
+}
+
+#[test]
+fn a_hook_that_panics_fails_one_call() {
+    let mut server = Process::initialized(&["panicking_hook"]);
+    server.assert_serves();
+    server.send(call(1, "count", json!({})));
+    assert_eq!(server.receive()["error"]["code"], -32603);
+    server.assert_serves();
+}
+
+#[cfg(unix)]
+#[test]
+fn a_write_that_ends_late_in_the_grace_is_still_answered() {
+    let mut server = Process::initialized(&[]);
+    server.send(call(1, "sleep", json!({ "ms": 2_500 })));
+    server.logs("sleep started");
+    server.signal(rustix::process::Signal::TERM);
+    assert_eq!(text(&server.receive()), "slept");
 }
 
 #[test]

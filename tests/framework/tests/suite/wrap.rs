@@ -164,6 +164,33 @@ async fn editions_and_visibility_hold_for_wrapped_tools() {
 }
 
 #[test]
+fn a_mistyped_tag_is_caught_though_the_handler_lists_only_for_real_callers() {
+    struct Guarded;
+
+    impl ServerHandler for Guarded {
+        async fn list_tools(
+            &self,
+            _: Option<PaginatedRequestParams>,
+            _: RequestContext<RoleServer>,
+        ) -> Result<ListToolsResult, ErrorData> {
+            Err(ErrorData::invalid_request("who are you?", None))
+        }
+    }
+
+    assert!(
+        here!()
+            .wrap(Guarded)
+            .without_tools(["theirs"])
+            .into_handler()
+            .is_ok()
+    );
+    assert_says(
+        &refusal(here!().wrap(Guarded).without_tags(["admn"])),
+        &["names `admn`"],
+    );
+}
+
+#[test]
 fn mistakes_stop_the_server() {
     let old = Old::default()
         .with("long", &format!("{} <<GUIDE>> x", "é".repeat(970)))

@@ -1,3 +1,4 @@
+use toolguide::rmcp::handler::server::wrapper::Parameters;
 use toolguide::{State, mcp_tool, mcp_tools};
 
 #[mcp_tool(description = "Text.")]
@@ -11,6 +12,9 @@ fn pattern((_a, _b): (u8, u8), _state: State<u8>) {}
 
 #[mcp_tool(description = "Text.")]
 unsafe fn risky() {}
+
+#[mcp_tool(description = "Text.")]
+fn as_in_rmcp(_arguments: Parameters<u8>) {}
 
 struct Db;
 

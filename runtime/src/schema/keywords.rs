@@ -1,0 +1,129 @@
+//! Reads the keywords that hold no schema of their own.
+
+use regex_lite::Regex;
+use serde_json::{Number, Value};
+
+use super::clauses::{Clause, Clauses, OF_ONE_TYPE};
+use super::{End, Numeric, Pattern};
+use crate::json;
+
+/// What `\s` means in JSON Schema. In `regex-lite` it is ASCII only.
+const SPACES: &str =
+    r"\s\x{a0}\x{1680}\x{2000}-\x{200a}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}";
+
+pub fn pattern(source: &str) -> Result<Pattern, String> {
+    let mut translated = String::new();
+    let mut in_class = false;
+    let mut chars = source.chars();
+    while let Some(c) = chars.next() {
+        in_class = c == '[' || in_class && c != ']';
+        match (c, (c == '\\').then(|| chars.next()).flatten()) {
+            (_, Some('s')) if in_class => translated += SPACES,
+            (_, Some('s')) => translated += &format!("[{SPACES}]"),
+            (_, Some('S')) if !in_class => translated += &format!("[^{SPACES}]"),
+            (c, escaped) => translated.extend([c].into_iter().chain(escaped)),
+        }
+    }
+    let source = source.to_owned();
+    match Regex::new(&translated) {
+        Ok(regex) => Ok(Pattern { source, regex }),
+        Err(error) => Err(format!(
+            "the pattern `{source}` cannot be enforced ({error}); simplify it, and check the rest in the tool"
+        )),
+    }
+}
+
+/// The values that every `enum` and `const` allows.
+pub fn allowed(clauses: &Clauses) -> Option<Vec<Value>> {
+    let lists = clauses.get("enum").filter_map(Value::as_array).cloned();
+    let lists = lists.chain(clauses.get("const").map(|value| vec![value.clone()]));
+    lists.reduce(|mut kept, other| {
+        kept.retain(|value| other.iter().any(|other| json::equal(value, other)));
+        kept
+    })
+}
+
+pub fn has_type(value: &Value, name: &str) -> bool {
+    match value {
+        Value::Null => name == "null",
+        Value::Bool(_) => name == "boolean",
+        Value::Number(number) => {
+            name == "number" || name == "integer" && json::whole(number).is_some()
+        }
+        Value::String(_) => name == "string",
+        Value::Array(_) => name == "array",
+        Value::Object(_) => name == "object",
+    }
+}
+
+/// The types that a value may have, or `"any"`.
+pub fn types(clauses: &Clauses, allowed: Option<&[Value]>) -> Vec<&'static str> {
+    let constrains = |clause: &Clause| clause.key == "type" || OF_ONE_TYPE.contains(&clause.key);
+    if allowed.is_none() && !clauses.list.iter().any(constrains) {
+        return vec!["any"];
+    }
+    let mut types = vec![
+        "string", "number", "integer", "boolean", "array", "object", "null",
+    ];
+    for named in clauses.get("type") {
+        let names = |name: &str| {
+            named == name
+                || named
+                    .as_array()
+                    .is_some_and(|all| all.contains(&name.into()))
+        };
+        types.retain(|&name| names(name) || name == "integer" && names("number"));
+    }
+    if let Some(allowed) = allowed {
+        types.retain(|name| allowed.iter().any(|value| has_type(value, name)));
+    }
+    if types.contains(&"number") {
+        types.retain(|&name| name != "integer");
+    }
+    types
+}
+
+pub fn numeric(clauses: &Clauses, integer: bool) -> Numeric {
+    let numbers = |key| clauses.get(key).filter_map(Value::as_number);
+    let mut numeric = Numeric {
+        integer,
+        multiple_of: numbers("multipleOf").cloned().collect(),
+        capacity: clauses
+            .get("format")
+            .find_map(|format| capacity(format.as_str()?)),
+        ..Numeric::default()
+    };
+    for (key, end, exclusive) in [
+        ("minimum", End::Min, false),
+        ("maximum", End::Max, false),
+        ("exclusiveMinimum", End::Min, true),
+        ("exclusiveMaximum", End::Max, true),
+    ] {
+        numbers(key).for_each(|value| numeric.limit(end, value, exclusive));
+    }
+    numeric
+}
+
+/// The range of the Rust type that `schemars` gives this format.
+fn capacity(format: &str) -> Option<(Number, Number)> {
+    Some(match format {
+        "int8" => (i8::MIN.into(), i8::MAX.into()),
+        "uint8" => (0.into(), u8::MAX.into()),
+        "int16" => (i16::MIN.into(), i16::MAX.into()),
+        "uint16" => (0.into(), u16::MAX.into()),
+        "int32" => (i32::MIN.into(), i32::MAX.into()),
+        "uint32" => (0.into(), u32::MAX.into()),
+        "int64" => (i64::MIN.into(), i64::MAX.into()),
+        // `serde_json` holds no more than 64 bits.
+        "int128" => (i64::MIN.into(), u64::MAX.into()),
+        "uint64" | "uint128" => (0.into(), u64::MAX.into()),
+        "int" => (isize::MIN.into(), isize::MAX.into()),
+        "uint" => (0.into(), usize::MAX.into()),
+        // `serde` would turn anything larger into infinity.
+        "float" => (
+            Number::from_f64(f32::MIN.into())?,
+            Number::from_f64(f32::MAX.into())?,
+        ),
+        _ => return None,
+    })
+}

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::Path;
 use std::process::{Command, Stdio as Pipe};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::sync::{Arc, Mutex};
@@ -17,6 +18,11 @@ use super::{Error, Options, Request, Transport, reply_to};
 use crate::manifest::{self, MAX_BYTES};
 
 const STDERR_LINES_KEPT: usize = 12;
+/// Programs that may compile the server before they start it.
+const BUILD_TOOLS: [&str; 12] = [
+    "bazel", "cabal", "cargo", "dotnet", "go", "gradle", "gradlew", "make", "mvn", "stack",
+    "swift", "zig",
+];
 const POLL: Duration = Duration::from_millis(50);
 
 pub(super) struct Stdio {
@@ -27,6 +33,8 @@ pub(super) struct Stdio {
     stderr: Arc<Mutex<VecDeque<String>>>,
     stderr_reader: Option<JoinHandle<()>>,
     stray: Option<String>,
+    /// The build tool that was started, until the server behind it has sent a message.
+    builder: Option<&'static str>,
     timeout: Duration,
 }
 
@@ -81,6 +89,9 @@ impl Stdio {
             stderr,
             stderr_reader,
             stray: None,
+            builder: BUILD_TOOLS
+                .into_iter()
+                .find(|&tool| Path::new(program).file_stem() == Some(tool.as_ref())),
             timeout,
         })
     }
@@ -115,6 +126,7 @@ impl Stdio {
         if self.stray.is_none() && !stray.trim().is_empty() {
             self.stray = Some(excerpt(stray));
         }
+        self.builder.take_if(|_| message.is_some());
         Ok(message)
     }
 
@@ -177,10 +189,15 @@ impl Transport for Stdio {
             }
         }
         let method = request.method().to_owned();
+        let building = self.builder.map(|tool| {
+            format!(
+                "\n`{tool}` may still have been compiling. Build the server first, then try again."
+            )
+        });
         Err(Error::Timeout {
             method,
             limit: self.timeout,
-            output: self.other_output(),
+            output: building.unwrap_or_default() + &self.other_output(),
         })
     }
 
@@ -211,13 +228,28 @@ fn lines(pipe: impl Read, limit: usize) -> impl Iterator<Item = Vec<u8>> {
     })
 }
 
+/// Keeps the last lines of `pipe`, without the stack frames that would push the message out.
 fn keep_last_lines(pipe: impl Read, kept: &Mutex<VecDeque<String>>) {
-    for line in lines(pipe, 4096) {
-        let plain = anstream::adapter::strip_bytes(&line).into_vec();
+    let (mut in_backtrace, mut in_line) = (false, false);
+    for piece in lines(pipe, 4096) {
+        if std::mem::replace(&mut in_line, !piece.ends_with(b"\n")) {
+            continue;
+        }
+        let plain = anstream::adapter::strip_bytes(&piece).into_vec();
+        let line = String::from_utf8_lossy(&plain);
+        let (text, is_indented) = (line.trim(), line.starts_with([' ', '\t']));
+        // Rust's frames need their heading: the causes of an error are numbered in the same way.
+        in_backtrace = text.eq_ignore_ascii_case("stack backtrace:")
+            || (in_backtrace && (is_indented || text.contains("RUST_BACKTRACE")));
+        // As JavaScript, Java and .NET write them.
+        let is_frame = is_indented && text.starts_with("at ") && text.contains([':', '(']);
+        if in_backtrace || is_frame || text.is_empty() {
+            continue;
+        }
         let mut kept = lock(kept);
         if kept.len() == STDERR_LINES_KEPT {
             kept.pop_front();
         }
-        kept.push_back(excerpt(&String::from_utf8_lossy(&plain)));
+        kept.push_back(excerpt(text));
     }
 }

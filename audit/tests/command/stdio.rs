@@ -74,6 +74,26 @@ fn a_server_that_misbehaves_gets_its_cause() {
 }
 
 #[test]
+fn a_backtrace_does_not_hide_the_message() {
+    run("list -- STAND-IN backtrace")
+        .exits(2)
+        .says("Error: no database\n  Caused by:\n  0: refused\n  Error: launcher failed\n")
+        .never_says("frame");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_timeout_behind_a_build_tool_says_to_build_first() {
+    let folder = tempfile::tempdir().unwrap();
+    let cargo = folder.path().join("cargo");
+    std::os::unix::fs::symlink(crate::support::stand_in(), &cargo).unwrap();
+    run(&format!("list --timeout 0.2 -- {} hang", cargo.display()))
+        .exits(2)
+        .says("`cargo` may still have been compiling. Build the server first");
+    run("list --timeout 0.2 -- STAND-IN hang").never_says("compiling");
+}
+
+#[test]
 fn call_tells_a_tools_error_from_a_wrong_call() {
     run("call fail -- STAND-IN plain")
         .exits(1)

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use serde_json::Value;
@@ -35,10 +35,7 @@ impl Folder {
         let mut command = Command::new(BINARY);
         for word in line.split(' ') {
             if word == "STAND-IN" {
-                let server = format!("examples/stand-in{}", std::env::consts::EXE_SUFFIX);
-                let server = Path::new(BINARY).with_file_name(server);
-                assert!(server.exists(), "run `cargo build --examples` first");
-                command.arg(server);
+                command.arg(stand_in());
             } else {
                 command.arg(word);
             }
@@ -63,6 +60,14 @@ impl Folder {
     pub fn run(&self, line: &str) -> Run {
         Run::of(&mut self.command(line), b"")
     }
+}
+
+/// The stdio test server.
+pub fn stand_in() -> PathBuf {
+    let server = format!("examples/stand-in{}", std::env::consts::EXE_SUFFIX);
+    let server = Path::new(BINARY).with_file_name(server);
+    assert!(server.exists(), "run `cargo build --examples` first");
+    server
 }
 
 pub fn run(line: &str) -> Run {

@@ -17,6 +17,13 @@ fn main() {
             eprintln!("\x1b[31mDATABASE_URL is not set\x1b[0m");
             process::exit(3);
         }
+        "backtrace" => {
+            eprintln!("Error: no database\n\nCaused by:\n    0: refused\n\nStack backtrace:");
+            (0..20).for_each(|n| eprintln!("{n:4}: frame\n             at ./frame.rs:1:1"));
+            eprintln!("Error: launcher failed");
+            (0..20).for_each(|_| eprintln!("    at frame (index.js:1:1)"));
+            process::exit(1);
+        }
         "hang" => thread::sleep(Duration::from_secs(60)),
         "launcher" => launch(),
         "flood" => while writeln!(io::stdout(), "still starting").is_ok() {},

@@ -3,7 +3,8 @@
 use std::ffi::OsString;
 
 use anyhow::Result;
-use toolguide_audit::diff::Diff;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use toolguide_audit::diff::{Diff, Kind};
 
 use super::output::{self, PageFormat};
 use super::source::LiveArgs;
@@ -20,6 +21,9 @@ pub struct Args {
     /// Compare two editions: only tools that both have, and exit with 1 on any difference
     #[arg(long)]
     lockstep: bool,
+    /// List changes of this kind, such as `null_dropped`, as allowed, and leave them out of the exit code
+    #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = kinds(), hide_possible_values = true)]
+    allow: Vec<Kind>,
     /// The old version: a manifest file, `-` for standard input, or a Streamable HTTP URL
     old: Option<OsString>,
     /// The new version, likewise
@@ -32,13 +36,14 @@ impl Args {
     pub fn run(self) -> Result<Outcome> {
         let [old, new] = self.live.sources([&self.old, &self.new])?;
         let (old, new) = (self.live.load(&old)?, self.live.load(&new)?);
-        let diff = progress::show(|progress| {
+        let mut diff = progress::show(|progress| {
             progress("comparing tools", 0, None);
             match self.lockstep {
                 true => Diff::lockstep(&old, &new),
                 false => Diff::between(&old, &new),
             }
         });
+        diff.allow(&self.allow);
         match self.format {
             PageFormat::Text => output::print(&diff.to_text(output::width()))?,
             PageFormat::Json => output::print_json(&diff)?,
@@ -47,4 +52,11 @@ impl Args {
         }
         Ok(Outcome::failed_if(diff.fails()))
     }
+}
+
+fn kinds() -> impl TypedValueParser<Value = Kind> {
+    PossibleValuesParser::new(Kind::ALL.iter().map(|kind| kind.id())).map(|id| {
+        let kind = Kind::ALL.iter().find(|kind| kind.id() == id);
+        *kind.expect("only ids are possible values")
+    })
 }

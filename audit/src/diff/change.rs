@@ -27,6 +27,9 @@ macro_rules! kinds {
         }
 
         impl Kind {
+            /// Every kind, the breaking ones first.
+            pub const ALL: &[Self] = &[$($(Self::$kind,)+)+];
+
             /// The class of every change of this kind.
             pub fn class(self) -> Class {
                 match self {
@@ -54,6 +57,8 @@ kinds! {
         NewlyRequired = "newly_required",
         /// A type is no longer accepted.
         TypeNarrowed = "type_narrowed",
+        /// An optional parameter no longer takes `null`.
+        NullDropped = "null_dropped",
         /// A listed value is gone, or a free value must now come from a list.
         EnumNarrowed = "enum_narrowed",
         /// A limit on a number, a length or a count is tighter.
@@ -116,7 +121,7 @@ kinds! {
         AlternativeAdded = "alternative_added",
         /// Any other rule is looser or gone.
         ConstraintWidened = "constraint_widened",
-        /// The input schema is written differently and accepts what it did.
+        /// A schema is written differently and allows what it did.
         SchemaRewritten = "schema_rewritten",
         /// Text moved between head, guide and topic, and no sentence was lost or added.
         MovedToGuide = "moved_to_guide",
@@ -143,6 +148,9 @@ pub struct Change {
     pub class: Class,
     /// What changed.
     pub kind: Kind,
+    /// Whether [`Diff::allow`](super::Diff::allow) has accepted it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub allowed: bool,
     /// The tool's [label](crate::Tool::label). Empty for instructions and topics.
     pub tool: String,
     /// A parameter's path, such as `labels[].name`, or a key of the definition, such as
@@ -172,6 +180,7 @@ impl Change {
         Self {
             class: kind.class(),
             kind,
+            allowed: false,
             tool: String::new(),
             field: field.into(),
             message: message.into(),

@@ -68,6 +68,8 @@ pub struct Summary {
     pub warnings: usize,
     /// How many changes are [`Class::Compatible`].
     pub compatible: usize,
+    /// How many changes are [allowed](Diff::allow). The counts above leave them out.
+    pub allowed: usize,
     /// Whether this is [`Diff::lockstep`].
     pub lockstep: bool,
 }
@@ -95,9 +97,18 @@ impl Diff {
         Self::new(old, new, true)
     }
 
+    /// Accepts the changes of these kinds. They stay listed, and no longer make it [fail](Self::fails).
+    pub fn allow(&mut self, kinds: &[Kind]) {
+        for change in &mut self.changes {
+            change.allowed |= kinds.contains(&change.kind);
+        }
+        self.count();
+    }
+
     /// Whether something breaks or, in lockstep, whether anything differs.
     pub fn fails(&self) -> bool {
-        self.summary.breaking > 0 || (self.summary.lockstep && !self.changes.is_empty())
+        self.summary.breaking > 0
+            || (self.summary.lockstep && self.changes.len() > self.summary.allowed)
     }
 
     fn new(old: &Manifest, new: &Manifest, lockstep: bool) -> Self {
@@ -115,20 +126,15 @@ impl Diff {
             )
         });
         changes.sort_by_key(|change| change.class);
-        let count = |class| {
-            changes
-                .iter()
-                .filter(|change| change.class == class)
-                .count()
-        };
         let is_whole = !(lockstep || old.partial || new.partial);
-        Self {
+        let mut diff = Self {
             summary: Summary {
                 old: sides[0],
                 new: sides[1],
-                breaking: count(Class::Breaking),
-                warnings: count(Class::Warning),
-                compatible: count(Class::Compatible),
+                breaking: 0,
+                warnings: 0,
+                compatible: 0,
+                allowed: 0,
                 lockstep,
             },
             rename_hints: match is_whole {
@@ -137,7 +143,21 @@ impl Diff {
             },
             notes: tools.notes(old, new, lockstep),
             changes,
-        }
+        };
+        diff.count();
+        diff
+    }
+
+    fn count(&mut self) {
+        let open = || self.changes.iter().filter(|change| !change.allowed);
+        let of = |class| open().filter(|change| change.class == class).count();
+        self.summary = Summary {
+            breaking: of(Class::Breaking),
+            warnings: of(Class::Warning),
+            compatible: of(Class::Compatible),
+            allowed: self.changes.len() - open().count(),
+            ..self.summary
+        };
     }
 }
 

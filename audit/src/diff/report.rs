@@ -123,33 +123,54 @@ impl Diff {
             counted(summary.warnings, "warning"),
             counted(summary.compatible, "compatible change")
         );
-        match (summary.lockstep, self.changes.len(), summary.breaking) {
+        let verdict = match (
+            summary.lockstep,
+            self.changes.len() - summary.allowed,
+            summary.breaking,
+        ) {
             (true, 0, _) => "The editions are in lockstep.".into(),
             (true, all, _) => format!("Out of lockstep: {}.", counted(all, "difference")),
-            (false, 0, _) => "No changes.".into(),
+            (false, ..) if self.changes.is_empty() => "No changes.".into(),
+            (false, _, 0) if summary.allowed > 0 => format!("Nothing else breaks: {rest}."),
             (false, _, 0) => format!("Nothing breaks: {rest}."),
             (false, _, breaking) => format!("{}, {rest}.", counted(breaking, "breaking change")),
+        };
+        match summary.allowed {
+            0 => verdict,
+            allowed => format!("{} allowed. {verdict}", counted(allowed, "change")),
         }
     }
 
     fn sections(&self) -> impl Iterator<Item = (String, Style, Vec<&Change>)> {
-        let sections = [
-            ("Breaking", BAD, Class::Breaking, false),
-            ("Withdrawn output guarantees", WARN, Class::Warning, true),
-            ("Warnings", WARN, Class::Warning, false),
-            ("Compatible", GOOD, Class::Compatible, false),
+        const SECTIONS: [(&str, Style); 5] = [
+            ("Breaking", BAD),
+            ("Withdrawn output guarantees", WARN),
+            ("Warnings", WARN),
+            ("Compatible", GOOD),
+            ("Allowed", HEADING),
         ];
-        sections
+        let mut sections = SECTIONS.map(|(title, style)| (title, style, Vec::new()));
+        let [breaking, withdrawn, warnings, compatible, allowed] = &mut sections;
+        for change in &self.changes {
+            let (.., changes) = match change.class {
+                _ if change.allowed => &mut *allowed,
+                _ if change.kind == Kind::OutputGuaranteeWithdrawn => &mut *withdrawn,
+                Class::Breaking => &mut *breaking,
+                Class::Warning => &mut *warnings,
+                Class::Compatible => &mut *compatible,
+            };
+            changes.push(change);
+        }
+        let filled = sections
             .into_iter()
-            .filter_map(|(title, style, class, withdrawn)| {
-                let belongs = |change: &&Change| {
-                    change.class == class
-                        && withdrawn == (change.kind == Kind::OutputGuaranteeWithdrawn)
-                };
-                let changes: Vec<_> = self.changes.iter().filter(belongs).collect();
-                let title = format!("{title} ({})", number(changes.len()));
-                (!changes.is_empty()).then_some((title, style, changes))
-            })
+            .filter(|(.., changes)| !changes.is_empty());
+        filled.map(|(title, style, changes)| {
+            (
+                format!("{title} ({})", number(changes.len())),
+                style,
+                changes,
+            )
+        })
     }
 }
 

@@ -150,6 +150,7 @@ fn output(old: &Tool, new: &Tool) -> Vec<Change> {
             Kind::ParameterRemoved | Kind::NoLongerRequired | Kind::OutputGuaranteeWithdrawn => {
                 Kind::OutputGuaranteeWithdrawn
             }
+            Kind::SchemaRewritten => Kind::SchemaRewritten,
             _ => Kind::OutputSchemaChanged,
         };
         Change {

@@ -5,8 +5,8 @@ const WITHDRAWN = "output_guarantee_withdrawn";
 function diffReport({ report, examples, verdict, fails }) {
   const { summary, rename_hints: hints } = report;
   const changes = report.changes.map((one, at) => ({ ...one, example: examples[at] }));
-  const list = (title, intro, belongs) => {
-    const found = changes.filter(belongs);
+  const list = (title, intro, belongs, among = changes.filter((one) => !one.allowed)) => {
+    const found = among.filter(belongs);
     const items = el("ul.changes");
     return found.length > 0 && section(title, found.length, intro, items, paged(items, found, change, 25));
   };
@@ -16,6 +16,7 @@ function diffReport({ report, examples, verdict, fails }) {
   const warnings = list("Warnings", "Calls still go through, but may mean something else.",
     (one) => one.class === "warning" && one.kind !== WITHDRAWN);
   const compatible = list("Compatible changes", null, (one) => one.class === "compatible");
+  const allowed = list("Allowed changes", "Accepted with --allow, and left out of the counts.", (one) => one.allowed, changes);
   const renames = hints.length > 0 && section("Possible renames", hints.length, "A guess from names and input schemas. Each removal still breaks.", table([
     { title: "Removed", key: (hint) => hint.from },
     { title: "Added", key: (hint) => hint.to },
@@ -32,7 +33,7 @@ function diffReport({ report, examples, verdict, fails }) {
     // With breaking changes, the tiles have said it.
     (!fails || summary.lockstep) && el(`p.verdict.${fails ? "breaking" : "compatible"}`, verdict),
     report.notes.map((note) => el("p.note", prose(note))),
-    breaking, renames, withdrawn, warnings, compatible,
+    breaking, renames, withdrawn, warnings, compatible, allowed,
   ];
 }
 

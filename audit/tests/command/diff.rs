@@ -79,3 +79,31 @@ fn text_from_a_manifest_stays_text() {
         );
     }
 }
+
+#[test]
+fn an_allowed_kind_is_listed_and_does_not_fail() {
+    let version = |limit| json!([{"name": "t", "inputSchema": {"properties": {"limit": limit}}}]);
+    let old = version(json!({"type": ["integer", "null"]}));
+    let new = version(json!({"type": "integer"}));
+    let allow = "--allow null_dropped,tool_added";
+    assert_eq!(run(&old, &new, &[]).0, 1);
+    assert_eq!(run(&old, &new, &[allow, "--lockstep"]).0, 0);
+    assert_eq!(run(&old, &new, &["--allow nulls"]).0, 2);
+    let (code, text) = run(&old, &new, &[allow]);
+    assert!(
+        code == 0 && text.contains("Allowed (1)\n  t.limit  null_dropped"),
+        "{text}"
+    );
+
+    let capped = version(json!({"type": "integer", "maximum": 9}));
+    let (code, text) = run(&old, &capped, &[allow, "--format json"]);
+    let report: Value = serde_json::from_str(&text).unwrap();
+    assert_eq!((code, &report["changes"][0]["allowed"]), (1, &json!(true)));
+    assert_eq!(
+        [
+            &report["summary"]["breaking"],
+            &report["summary"]["allowed"]
+        ],
+        [1, 1]
+    );
+}

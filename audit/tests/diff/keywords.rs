@@ -7,8 +7,10 @@ use crate::{diff_schemas, lines};
 
 /// One case a line: the old schema of the parameter `p`, the new one, and the one change.
 const NARROWED: &str = r#"
-{"type":["string","null"]} | {"type":"string"} | type_narrowed p
-{"anyOf":[{"type":"string"},{"type":"null"}]} | {"type":"string"} | type_narrowed p
+{"type":["string","null"]} | {"type":"string"} | null_dropped p
+{"anyOf":[{"type":"string"},{"type":"null"}]} | {"type":"string"} | null_dropped p
+{"enum":["a",null]} | {"enum":["a"]} | null_dropped p
+{"type":["string","boolean","null"]} | {"type":"string"} | type_narrowed p
 {"type":"number"} | {"type":"integer"} | type_narrowed p
 {} | {"type":"boolean"} | type_narrowed p
 {} | {"type":"integer"} | type_narrowed p
@@ -294,4 +296,26 @@ fn notes_on_a_parameter_are_warnings() {
         "annotation_changed p",
     ];
     assert_eq!(lines(&diff_schemas(&old, &new)), expected);
+}
+
+#[test]
+fn a_dropped_null_hides_no_other_break() {
+    let old = arguments(r#"{"type":["number","null"]}"#);
+    let new = arguments(r#"{"type":"integer"}"#);
+    assert_eq!(
+        lines(&diff_schemas(&old, &new)),
+        ["null_dropped p", "type_narrowed p"]
+    );
+
+    let node = |kind: Value| {
+        let next = json!({"$ref": "#/$defs/node"});
+        let node = json!({"type": kind, "properties": {"all": {"type": "array", "items": next}}});
+        json!({"properties": {"p": next, "q": next}, "required": ["q"], "$defs": {"node": node}})
+    };
+    let found = lines(&diff_schemas(
+        &node(json!(["object", "null"])),
+        &node(json!("object")),
+    ));
+    assert_eq!(found[..2], ["null_dropped p", "type_narrowed p.all[]"]);
+    assert!(found.contains(&"type_narrowed q".into()), "{found:?}");
 }

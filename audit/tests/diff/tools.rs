@@ -100,3 +100,21 @@ fn lockstep_fails_on_any_served_difference_in_a_shared_tool() {
     assert_eq!(lines(&diff), ["parameter_added y"]);
     assert!(diff.fails());
 }
+
+#[test]
+fn a_respelled_output_schema_is_no_warning() {
+    let version = |id| json!([{"name": "t", "outputSchema": {"properties": {"id": id}}}]);
+    let old = version(json!({"type": ["string", "null"]}));
+    let new = version(json!({"anyOf": [{"type": "string"}, {"type": "null"}]}));
+    assert_eq!(lines(&diff(old, new)), ["schema_rewritten outputSchema"]);
+}
+
+#[test]
+fn a_removed_parameter_is_not_promised_to_work() {
+    let diff = diff(json!([tool("t", "a")]), json!([tool("t", "b")]));
+    assert!(
+        diff.changes[0]
+            .message
+            .ends_with("the server may refuse or ignore it.")
+    );
+}

@@ -68,7 +68,8 @@ impl<'a> Walk<'_, 'a> {
                 _ => {}
             }
             if existed {
-                self.descend(level, Step::Member(name), was, now);
+                let is_optional = !is_required.contains(name);
+                self.descend(level, Step::Member { name, is_optional }, was, now);
             } else if !is_closed(&was) && (is_map || !was.iter().all(|part| is_anything(part))) {
                 // The old schema promised to take this name, as one of a map's.
                 let test = context.keep(json!({"properties": {name: all_of(&now)}}));
@@ -108,7 +109,8 @@ impl<'a> Walk<'_, 'a> {
         match refused.map(|value| self.prove(level, with_member(name, value))) {
             Some(Proof::Example(example)) => change.example = Some(example),
             None if self.role == Role::Input => {
-                change.message += " A call that still sends it is valid, and may be misread.";
+                change.message +=
+                    " The schema does not forbid it, but the server may refuse or ignore it.";
             }
             _ => {}
         }

@@ -17,6 +17,7 @@ mod rules;
 mod same;
 mod sample;
 mod scalars;
+mod values;
 mod walk;
 
 use serde_json::Value;
@@ -63,7 +64,7 @@ pub fn compare(old: &Value, new: &Value, role: Role) -> Vec<Change> {
             let message = "The schema changed, and is too large or too unusual to compare in full.";
             changes.push(Change::new(Kind::Unclassified, "", message));
         } else if changes.is_empty() {
-            let message = "The schema is written differently and accepts the same values.";
+            let message = "The schema is written differently and allows the same values.";
             changes.push(Change::new(Kind::SchemaRewritten, "", message));
         }
         changes

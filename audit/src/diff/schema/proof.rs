@@ -48,7 +48,11 @@ pub fn verdict<'a>(context: &Context<'a>, case: &Case<'a>, test: &[&'a Value]) -
 /// How a value sits in the one that holds it.
 #[derive(Clone)]
 pub enum Step<'a> {
-    Member(&'a str),
+    Member {
+        name: &'a str,
+        /// Whether the new schema lets it be left out.
+        is_optional: bool,
+    },
     /// An undeclared member, whose name matches this schema.
     Extra(Value),
     Item(usize),
@@ -58,7 +62,7 @@ impl Step<'_> {
     /// The schema of the values that hold, at this step, one that matches `inner`.
     pub fn holding(&self, inner: Value) -> Value {
         match self {
-            Self::Member(name) => with_member(name, inner),
+            Self::Member { name, .. } => with_member(name, inner),
             Self::Extra(name) => with_extra(name.clone(), inner),
             Self::Item(index) => with_item(*index, inner),
         }

@@ -1,19 +1,18 @@
-//! Walks two schemas side by side: their types, their listed values and their unions.
+//! Walks two schemas side by side, and keeps the changes that are found on the way.
 
 use std::collections::{HashMap, HashSet};
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::Role;
 use super::case::{Case, Cases};
 use super::context::{Address, Context, Parts, addresses, none_of};
 use super::family::Family;
-use super::normal::identity;
 use super::notes;
-use super::pairing::{self, Successor, Tags};
 use super::proof::{self, Level, Proof, Step, Verdict};
 use super::same::rules;
-use crate::diff::change::{Change, Class, Kind, join, show};
+use super::values::of_family;
+use crate::diff::change::{Change, Class, Kind, join};
 
 /// A definition that many fields share is reported at this many of them.
 const MAX_PLACES: usize = 16;
@@ -28,11 +27,14 @@ pub struct Walk<'c, 'a> {
     above: Vec<(Level<'a>, Step<'a>)>,
     /// The schemas, and the object cases, that the walk is inside of.
     open: Vec<Pair>,
-    open_objects: Vec<Pair>,
+    pub open_objects: Vec<Pair>,
     visits: HashMap<Pair, usize>,
+    /// The schemas whose loss of `null` has only been met where they are optional.
+    null_dropped: HashSet<Pair>,
     changes: Vec<Change>,
     reported: HashSet<(Kind, String, String)>,
-    /// How many breaks have been met, repeats included.
+    /// How many breaks have been met, repeats included. A dropped `null` is not counted: it may
+    /// be allowed, so it must not stand in for another break.
     pub breaks: usize,
 }
 
@@ -50,6 +52,7 @@ impl<'c, 'a> Walk<'c, 'a> {
             open: Vec::new(),
             open_objects: Vec::new(),
             visits: HashMap::new(),
+            null_dropped: HashSet::new(),
             changes: Vec::new(),
             reported: HashSet::new(),
             breaks: 0,
@@ -68,7 +71,7 @@ impl<'c, 'a> Walk<'c, 'a> {
             .above
             .iter()
             .fold(String::new(), |path, (level, step)| match step {
-                Step::Member(name) => join(&path, name),
+                Step::Member { name, .. } => join(&path, name),
                 Step::Extra(_) => join(&path, "*"),
                 Step::Item(index) if *index < level.old.tuple_len() => format!("{path}[{index}]"),
                 Step::Item(_) => format!("{path}[]"),
@@ -77,7 +80,8 @@ impl<'c, 'a> Walk<'c, 'a> {
     }
 
     pub fn report(&mut self, change: Change) {
-        self.breaks += usize::from(change.class == Class::Breaking);
+        self.breaks +=
+            usize::from(change.class == Class::Breaking && change.kind != Kind::NullDropped);
         let texts = change
             .text
             .iter()
@@ -123,7 +127,7 @@ impl<'c, 'a> Walk<'c, 'a> {
         }
     }
 
-    fn harmless(&mut self, field: &str, message: &str) {
+    pub fn harmless(&mut self, field: &str, message: &str) {
         let message = format!("{message} Another alternative takes those values.");
         self.report(Change::new(Kind::SchemaRewritten, field, message));
     }
@@ -157,18 +161,34 @@ impl<'c, 'a> Walk<'c, 'a> {
             return self.context.give_up();
         }
         let pair = (self.referents(old), self.referents(new));
-        let is_recurring = self.open.contains(&pair);
+        let is_optional = self.role == Role::Input
+            && matches!(
+                self.above.last(),
+                Some((
+                    _,
+                    Step::Member {
+                        is_optional: true,
+                        ..
+                    }
+                ))
+            );
+        // Where it cannot be left out, the same loss is a break of another kind.
+        let is_worse = !is_optional && self.null_dropped.remove(&pair);
+        let is_recurring = !is_worse && self.open.contains(&pair);
         if !notes::compare(self, old, new, is_recurring) || is_recurring {
             return;
         }
         let visits = self.visits.entry(pair.clone()).or_default();
         *visits += 1;
-        if *visits > MAX_PLACES {
+        if *visits > MAX_PLACES && !is_worse {
             return;
         }
-        let (Some(old_cases), Some(new_cases)) = (self.cases(old), self.cases(new)) else {
+        let (Some(mut old_cases), Some(new_cases)) = (self.cases(old), self.cases(new)) else {
             return self.context.give_up();
         };
+        if is_optional && self.drop_null(&mut old_cases, &new_cases, new) {
+            self.null_dropped.insert(pair.clone());
+        }
         self.open.push(pair);
         let breaks = self.breaks;
         self.types(&old_cases, &new_cases, new);
@@ -206,152 +226,9 @@ impl<'c, 'a> Walk<'c, 'a> {
     }
 
     /// The listed values that `case` really accepts.
-    fn values(&self, case: &Case<'a>) -> impl Iterator<Item = &'a Value> {
+    pub fn values(&self, case: &Case<'a>) -> impl Iterator<Item = &'a Value> {
         let listed = case.listed().unwrap_or_default().into_iter();
         listed.filter(|value| self.context.accepts(&case.parts, value))
-    }
-
-    fn types(&mut self, old: &[Case<'a>], new: &[Case<'a>], new_parts: &[&'a Value]) {
-        let lacks = |cases: &[Case], case: &Case| cases.iter().all(|c| c.family != case.family);
-        let message = || type_change(old, new);
-        let before = self.breaks;
-        for case in old.iter().filter(|case| lacks(new, case)) {
-            let promised = self.role == Role::Output && case.family == Family::Object;
-            let kind = match promised && case.declared().next().is_some() {
-                true => Kind::OutputGuaranteeWithdrawn,
-                false => Kind::TypeNarrowed,
-            };
-            let change = Change::new(kind, self.field(""), message());
-            self.narrowed(&level(case, new_parts), json!({}), change);
-            if self.breaks > before {
-                return;
-            }
-        }
-        if new.iter().any(|case| lacks(old, case)) {
-            self.say(Kind::TypeWidened, message());
-        }
-    }
-
-    /// Puts each listed value of one side to the other, which is exact.
-    fn listed_values(
-        &mut self,
-        was: &[&Case<'a>],
-        now: &[&Case<'a>],
-        old: &[&'a Value],
-        new: &[&'a Value],
-    ) {
-        let missing = |cases: &[&Case<'a>], other: &[&'a Value]| -> Vec<&'a Value> {
-            let mut seen = HashSet::new();
-            let values = cases.iter().flat_map(|case| self.values(case));
-            let values = values.filter(|value| !self.context.accepts(other, value));
-            values
-                .filter(|value| seen.insert(identity(value)))
-                .collect()
-        };
-        let (lost, gained) = (missing(was, new), missing(now, old));
-        if !lost.is_empty() {
-            let whole = Case {
-                family: was[0].family,
-                parts: old.to_vec(),
-            };
-            let message = format!("No longer allows {}.", some_of(&lost));
-            let change = Change::new(Kind::EnumNarrowed, self.field(""), message);
-            self.narrowed(&level(&whole, new), json!({"enum": lost}), change);
-        }
-        if !gained.is_empty() {
-            self.say(
-                Kind::EnumWidened,
-                format!("Now allows {}.", some_of(&gained)),
-            );
-        }
-    }
-
-    /// Compares the cases whose values are not listed, each with its successor.
-    fn alternatives(
-        &mut self,
-        was: &[&Case<'a>],
-        now: &[&Case<'a>],
-        old: &[&'a Value],
-        new: &[&'a Value],
-    ) {
-        let [free_was, free_now] = [was, now].map(|cases| -> Vec<_> {
-            let free = cases.iter().filter(|case| case.listed().is_none());
-            free.copied().collect()
-        });
-        let successors = pairing::successors(self.context, &free_was, &free_now);
-        let mut unclaimed = vec![true; free_now.len()];
-        for (case, successor) in free_was.iter().zip(successors) {
-            let level = level(case, new);
-            let (kind, message) = match successor {
-                Successor::Own(at) => {
-                    unclaimed[at] = false;
-                    self.successor(&level, free_now[at], &free_now);
-                    continue;
-                }
-                _ if free_now.is_empty() && case.family != Family::Object => {
-                    let values: Vec<_> = now.iter().flat_map(|case| self.values(case)).collect();
-                    (
-                        Kind::EnumNarrowed,
-                        format!("Now allows only {}.", some_of(&values)),
-                    )
-                }
-                _ => (Kind::AlternativeRemoved, self.alternative(case, "gone")),
-            };
-            let field = self.field("");
-            let is_reported = self.check(&level, new, Change::new(kind, &field, &message));
-            match (is_reported, successor) {
-                // Its values are still valid, but its parameters may be gone.
-                (false, Successor::Shared(at)) if free_now[at].has("properties") => {
-                    self.successor(&level, free_now[at], &free_now);
-                }
-                (false, Successor::Shared(_)) => self.harmless(&field, &message),
-                _ => {}
-            }
-        }
-        for (case, _) in free_now.iter().zip(unclaimed).filter(|(_, new)| *new) {
-            if proof::verdict(self.context, case, old) == Verdict::AllPass {
-                continue;
-            }
-            match free_was.is_empty() {
-                true => self.say(Kind::EnumWidened, "No longer limited to listed values."),
-                false => self.say(Kind::AlternativeAdded, self.alternative(case, "new")),
-            }
-        }
-    }
-
-    fn successor(&mut self, level: &Level<'a>, new: &Case<'a>, siblings: &[&Case<'a>]) {
-        // An optional reference to an enclosing definition is a new union around the same case.
-        let substance = |case: &Case<'a>| {
-            let is_wrapper = |part: &&Value| rules(part).all(|(key, _)| key.ends_with("Of"));
-            let parts = case.parts.iter().copied().filter(|part| !is_wrapper(part));
-            addresses(&parts.collect::<Parts>())
-        };
-        let pair = (substance(&level.old), substance(new));
-        match new.family {
-            Family::Object if !self.open_objects.contains(&pair) => {
-                self.open_objects.push(pair);
-                self.members(level, new, siblings);
-                self.open_objects.pop();
-            }
-            Family::Array => self.items(level, new),
-            _ => {}
-        }
-        self.rules(level, new);
-    }
-
-    fn alternative(&self, case: &Case<'a>, fate: &str) -> String {
-        let names: Vec<_> = case
-            .declared()
-            .take(5)
-            .map(|name| format!("`{name}`"))
-            .collect();
-        let mark = Tags::of(self.context, case).label().or_else(|| {
-            (case.family == Family::Object && !names.is_empty()).then(|| names.join(", "))
-        });
-        match mark {
-            Some(mark) => format!("The alternative with {mark} is {fate}."),
-            None => format!("One {} alternative is {fate}.", case.family.name()),
-        }
     }
 }
 
@@ -359,33 +236,5 @@ pub fn level<'a>(old: &Case<'a>, new: &[&'a Value]) -> Level<'a> {
     Level {
         old: old.clone(),
         new: new.to_vec(),
-    }
-}
-
-fn of_family<'c, 'a>(cases: &'c [Case<'a>], family: Family) -> Vec<&'c Case<'a>> {
-    cases.iter().filter(|case| case.family == family).collect()
-}
-
-fn type_change(old: &[Case], new: &[Case]) -> String {
-    let [old, new] = [old, new].map(|cases| {
-        let name = |family: Family| match of_family(cases, family) {
-            cases if cases.is_empty() => None,
-            cases if cases.iter().all(|case| case.is_integer()) => Some("integer"),
-            _ => Some(family.name()),
-        };
-        match Family::ALL.into_iter().filter_map(name).collect::<Vec<_>>() {
-            names if names.is_empty() => "nothing".to_owned(),
-            names if names.len() == Family::ALL.len() => "anything".to_owned(),
-            names => names.join(" or "),
-        }
-    });
-    format!("The type was {old} and is now {new}.")
-}
-
-fn some_of(values: &[&Value]) -> String {
-    let shown: Vec<_> = values.iter().take(8).map(|value| show(value)).collect();
-    match values.len() - shown.len() {
-        0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
     }
 }

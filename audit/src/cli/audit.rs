@@ -1,5 +1,7 @@
 //! `toolguide audit`.
 
+use std::mem::ManuallyDrop;
+
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
 use toolguide_audit::audit::{self, Report, Rule};
@@ -54,7 +56,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Outcome> {
-        let manifest = self.source.load_tools()?;
+        // Freeing a large manifest takes a second, and the process is about to end.
+        let manifest = ManuallyDrop::new(self.source.load_tools()?);
         let mut report =
             progress::show(|progress| audit::run(&manifest, &self.settings(), progress));
         report

@@ -2,6 +2,7 @@
 
 mod config;
 mod error;
+mod json;
 mod shape;
 mod tool;
 mod transcript;
@@ -54,7 +55,7 @@ impl Manifest {
         let text = decode(bytes)?;
         let text = without_fence(&text);
         shape::refuse_long_list(text)?;
-        match serde_json::from_str(text) {
+        match json::parse(text) {
             Ok(value) => Self::from_value(value),
             Err(_) if text.trim().is_empty() => Err(Error::Empty),
             Err(error) => config::refuse_text(text).and_then(|()| transcript::read(text, error)),

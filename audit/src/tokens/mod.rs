@@ -4,7 +4,7 @@ mod layout;
 
 use std::cell::RefCell;
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::LazyLock;
 
 use regex_automata::hybrid::dfa::{Cache, DFA};
@@ -36,6 +36,7 @@ static SPLITTER: LazyLock<DFA> =
 
 thread_local! {
     static CACHE: RefCell<Cache> = RefCell::new(SPLITTER.create_cache());
+    static MERGED: RefCell<HashMap<Box<str>, usize>> = RefCell::default();
 }
 
 /// The number of `o200k_base` tokens in `text`. Text that spells a special token is ordinary text.
@@ -50,7 +51,7 @@ pub fn count(text: &str) -> usize {
             let (piece, after) = rest.split_at(piece_len(rest, cache));
             tokens += match rank(piece.as_bytes()) {
                 Some(_) => 1,
-                None => merge(piece.as_bytes()),
+                None => merge_once(piece),
             };
             rest = after;
         }
@@ -81,35 +82,76 @@ fn rank(token: &[u8]) -> Option<u32> {
         })
 }
 
-/// Byte-pair encodes one piece and counts its parts. The heap keeps a megabyte of one letter
-/// from taking quadratic time.
+/// [`merge`], remembered for short pieces: schemas repeat their keywords and punctuation.
+fn merge_once(piece: &str) -> usize {
+    const LONGEST: usize = 64;
+    const MOST: usize = 50_000;
+    if piece.len() > LONGEST {
+        return merge(piece.as_bytes());
+    }
+    MERGED.with_borrow_mut(|known| {
+        known.get(piece).copied().unwrap_or_else(|| {
+            if known.len() == MOST {
+                known.clear();
+            }
+            *known.entry(piece.into()).or_insert(merge(piece.as_bytes()))
+        })
+    })
+}
+
+/// Where each token could be made of two parts, by the token's rank and length.
+type Pairs = BTreeMap<(u32, usize), Vec<usize>>;
+
+/// Byte-pair encodes one piece and counts its parts: the lowest rank first, and from the left.
+/// Taking a rank's pairs together keeps megabytes of one word in step with the processor's cache.
 fn merge(piece: &[u8]) -> usize {
-    const MERGED: usize = usize::MAX;
+    const GONE: usize = usize::MAX;
     let len = piece.len();
     // For the part that starts at each byte: where the part before it starts, and where it ends.
     let mut parts: Vec<_> = (0..len).map(|at| (at.wrapping_sub(1), at + 1)).collect();
-    let pair_at = |parts: &[(usize, usize)], start: usize| {
-        let middle = parts.get(start)?.1;
-        let end = parts.get(middle)?.1;
-        Some(Reverse((rank(&piece[start..end])?, start, end)))
+    let pair_end = |parts: &[(usize, usize)], start: usize| Some(parts.get(parts.get(start)?.1)?.1);
+    let offer = |pairs: &mut Pairs, parts: &[(usize, usize)], start| {
+        if let Some(end) = pair_end(parts, start)
+            && let Some(rank) = rank(&piece[start..end])
+        {
+            pairs.entry((rank, end - start)).or_default().push(start);
+        }
     };
-    let mut pairs: BinaryHeap<_> = (0..len).filter_map(|at| pair_at(&parts, at)).collect();
+    let mut pairs = Pairs::new();
+    (0..len).for_each(|start| offer(&mut pairs, &parts, start));
     let mut count = len;
-    while let Some(Reverse((_, start, end))) = pairs.pop() {
-        let (before, middle) = parts[start];
-        if parts.get(middle).is_none_or(|right| right.1 != end) {
+    // A merge may offer a lower rank, which interrupts the one in hand. It never offers that one
+    // again, since what it offers is longer.
+    let mut in_hand: Vec<((u32, usize), Vec<usize>)> = Vec::new();
+    loop {
+        if let Some(lowest) = pairs.first_entry()
+            && in_hand.last().is_none_or(|(token, _)| lowest.key() < token)
+        {
+            let (token, mut starts) = lowest.remove_entry();
+            starts.sort_by_key(|&start| Reverse(start));
+            in_hand.push((token, starts));
+        }
+        let Some(((_, length), starts)) = in_hand.last_mut() else {
+            return count;
+        };
+        let Some(start) = starts.pop() else {
+            in_hand.pop();
+            continue;
+        };
+        let end = start + *length;
+        if pair_end(&parts, start) != Some(end) {
             continue;
         }
+        let (before, middle) = parts[start];
         parts[start].1 = end;
-        parts[middle].1 = MERGED;
+        parts[middle].1 = GONE;
         if let Some(next) = parts.get_mut(end) {
             next.0 = start;
         }
         count -= 1;
-        pairs.extend(pair_at(&parts, before));
-        pairs.extend(pair_at(&parts, start));
+        offer(&mut pairs, &parts, before);
+        offer(&mut pairs, &parts, start);
     }
-    count
 }
 
 #[cfg(test)]
@@ -134,6 +176,11 @@ mod tests {
                 }
             }
             assert_eq!(count(&text), reference.count_ordinary(&text), "{text:?}");
+        }
+        for letters in ["ab", "aeinrst", "=-*", "执行代の"] {
+            let letters: Vec<_> = letters.chars().collect();
+            let word: String = (0..5000).filter_map(|_| rng.choice(&letters)).collect();
+            assert_eq!(count(&word), reference.count_ordinary(&word), "{letters:?}");
         }
         for text in ["a".repeat(3001), " ".repeat(999), "<|endoftext|>".into()] {
             assert_eq!(count(&text), reference.count_ordinary(&text));

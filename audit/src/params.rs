@@ -2,7 +2,8 @@
 //!
 //! Each `$ref` target is entered once, so cycles and references that multiply cost nothing extra.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{HashSet, VecDeque};
+use std::rc::Rc;
 
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
@@ -15,49 +16,85 @@ pub(crate) const COMBINATORS: [&str; 3] = ["anyOf", "oneOf", "allOf"];
 const LONGEST_PATH: usize = 400;
 /// How many references and branches are searched for what a parameter does not say itself.
 const LOOKUPS: usize = 32;
+/// How many of the unions around a parameter are remembered, from the inside out.
+const NESTED_UNIONS: usize = 8;
 
+/// One declaration of a parameter. The variants of a union may each have one for the same path.
 pub(crate) struct Param<'a> {
     pub path: String,
+    /// Whether the object that declares it requires it.
     pub required: bool,
-    /// Its own description, or else that of its type. Never blank.
-    pub description: Option<&'a str>,
     pub schema: &'a Value,
+    /// The variants that it is declared in, outermost first.
+    pub variants: Vec<Rc<Variant<'a>>>,
 }
 
-/// The parameters of the input schema `root`, shallow ones first.
+/// One of the shapes that the value at `path` may have.
+pub(crate) struct Variant<'a> {
+    pub path: String,
+    /// Every branch of its union.
+    pub union: &'a [Value],
+    /// Its own place among them.
+    pub index: usize,
+    /// How many of them can have fields.
+    pub shapes: usize,
+}
+
+impl<'a> Param<'a> {
+    /// Its value, if it only names a variant: it must be sent, and has no other.
+    pub fn tag(&self, root: &'a Value) -> Option<&'a Value> {
+        self.required.then(|| only_value(root, self.schema))?
+    }
+
+    /// Whether it, or its type, has a description that is not blank.
+    pub fn is_described(&self, root: &Value) -> bool {
+        meanings(root, self.schema).any(|schema| description(schema).is_some())
+    }
+}
+
+/// The parameters of the schema `root`, shallow ones first.
 pub(crate) fn all(root: &Value) -> Vec<Param<'_>> {
-    let mut params: Vec<Param> = Vec::new();
-    let mut positions = HashMap::new();
+    let mut params = Vec::new();
     let mut entered = HashSet::from([std::ptr::from_ref(root)]);
-    let mut queue = VecDeque::from([(String::new(), root, false)]);
-    while let Some((path, schema, is_alternative)) = queue.pop_front() {
+    let mut queue = VecDeque::from([(String::new(), root, Vec::new(), false)]);
+    while let Some((path, schema, variants, is_conditional)) = queue.pop_front() {
         let required: HashSet<_> = list(&schema["required"])
             .filter_map(Value::as_str)
             .collect();
         for (name, schema) in schema["properties"].as_object().into_iter().flatten() {
             let path = join(&path, name);
-            let description = meanings(root, schema).find_map(|s| written(&s["description"]));
-            let position = *positions.entry(path.clone()).or_insert(params.len());
-            let required = !is_alternative && required.contains(name.as_str());
-            // The branches of a union may each declare the same parameter.
-            match params.get_mut(position) {
-                Some(known) => known.description = known.description.or(description),
-                None => params.push(Param {
-                    path: path.clone(),
-                    required,
-                    description,
-                    schema,
-                }),
-            }
-            queue.push_back((path, schema, false));
+            queue.push_back((path.clone(), schema, variants.clone(), false));
+            params.push(Param {
+                path,
+                required: !is_conditional && required.contains(name.as_str()),
+                schema,
+                variants: variants.clone(),
+            });
         }
 
-        let mut visit = |path: &str, inner, is_alternative| {
-            queue.push_back((path.to_owned(), inner, is_alternative))
+        for union in unions(schema) {
+            let shapes = union.iter().filter(|branch| !is_scalar(branch)).count();
+            for (index, branch) in union.iter().enumerate() {
+                let variant = (shapes > 1).then(|| {
+                    let path = path.clone();
+                    Rc::new(Variant {
+                        path,
+                        union,
+                        index,
+                        shapes,
+                    })
+                });
+                let outer = &variants[variants.len().saturating_sub(NESTED_UNIONS)..];
+                let variants = outer.iter().cloned().chain(variant).collect();
+                queue.push_back((path.clone(), branch, variants, is_conditional));
+            }
+        }
+        let mut visit = |path: &str, inner, is_conditional| {
+            queue.push_back((path.to_owned(), inner, variants.clone(), is_conditional))
         };
-        for key in COMBINATORS.into_iter().chain(["then", "else"]) {
+        for key in ["allOf", "then", "else"] {
             list(&schema[key])
-                .for_each(|branch| visit(&path, branch, is_alternative || key != "allOf"));
+                .for_each(|part| visit(&path, part, is_conditional || key != "allOf"));
         }
         for item in list(&schema["items"]).chain(list(&schema["prefixItems"])) {
             visit(&format!("{path}[]"), item, false);
@@ -70,18 +107,76 @@ pub(crate) fn all(root: &Value) -> Vec<Param<'_>> {
             visit(&join(&path, "*"), value, false);
         }
         if let Some(target) = target(root, schema).filter(|&target| entered.insert(target)) {
-            visit(&path, target, is_alternative);
+            visit(&path, target, is_conditional);
         }
     }
     params
 }
 
+/// The branches of `anyOf`, and those of `oneOf`.
+pub(crate) fn unions(schema: &Value) -> impl Iterator<Item = &[Value]> {
+    let unions = ["anyOf", "oneOf"].into_iter();
+    unions.filter_map(|key| Some(schema[key].as_array()?.as_slice()))
+}
+
+/// The other branch of a union that only adds `null` to it.
+pub(crate) fn nullable(union: &[Value]) -> Option<&Value> {
+    match union {
+        [null, other] | [other, null] if null["type"] == "null" => Some(other),
+        _ => None,
+    }
+}
+
+fn is_scalar(schema: &Value) -> bool {
+    let kind = schema["type"].as_str();
+    kind.is_some_and(|kind| kind != "object" && kind != "array")
+}
+
+/// The values that `schema` itself lists.
+pub(crate) fn values(schema: &Value) -> impl Iterator<Item = &Value> {
+    list(&schema["enum"]).chain(schema.get("const"))
+}
+
+/// The one value that `schema` allows, if there is no other.
+pub(crate) fn only_value<'a>(root: &'a Value, schema: &'a Value) -> Option<&'a Value> {
+    [schema]
+        .into_iter()
+        .chain(target(root, schema))
+        .find_map(|schema| {
+            let mut values = values(schema);
+            values
+                .next()
+                .filter(|&first| values.all(|value| value == first))
+        })
+}
+
 /// `schema`, then what it stands for by way of references and combinators.
 pub(crate) fn meanings<'a>(root: &'a Value, schema: &'a Value) -> impl Iterator<Item = &'a Value> {
+    follow(root, schema, |schema| {
+        COMBINATORS.iter().flat_map(|key| list(&schema[key]))
+    })
+}
+
+/// The [`meanings`] that hold for every value but `null`, so not the branches of a real union.
+pub(crate) fn parts<'a>(root: &'a Value, schema: &'a Value) -> impl Iterator<Item = &'a Value> {
+    follow(root, schema, |schema| {
+        list(&schema["allOf"]).chain(unions(schema).filter_map(nullable))
+    })
+}
+
+fn follow<'a, I: Iterator<Item = &'a Value>>(
+    root: &'a Value,
+    schema: &'a Value,
+    inner: impl Fn(&'a Value) -> I,
+) -> impl Iterator<Item = &'a Value> {
     let mut queue = VecDeque::new();
     let next = move |&last: &&'a Value| {
-        let branches = COMBINATORS.iter().flat_map(|key| list(&last[key]));
-        queue.extend(target(root, last).into_iter().chain(branches).take(LOOKUPS));
+        queue.extend(
+            target(root, last)
+                .into_iter()
+                .chain(inner(last))
+                .take(LOOKUPS),
+        );
         queue.pop_front()
     };
     std::iter::successors(Some(schema), next).take(LOOKUPS)
@@ -102,8 +197,11 @@ pub(crate) fn list(value: &Value) -> std::slice::Iter<'_, Value> {
     }
 }
 
-fn written(description: &Value) -> Option<&str> {
-    description.as_str().filter(|text| !text.trim().is_empty())
+/// The description of `schema` itself, unless it is blank.
+pub(crate) fn description(schema: &Value) -> Option<&str> {
+    schema["description"]
+        .as_str()
+        .filter(|text| !text.trim().is_empty())
 }
 
 /// The path of the member `name` of `path`.

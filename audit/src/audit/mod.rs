@@ -20,9 +20,11 @@ mod size;
 mod text;
 mod view;
 
+use std::collections::HashSet;
 use std::thread;
 
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::overlap::{self, Pair, Settings};
 use crate::{Manifest, Progress, Tool, params};
@@ -139,17 +141,23 @@ fn missing(tool: &Tool) -> impl Iterator<Item = Missing> {
         .head()
         .is_none_or(|head| head.trim().is_empty())
         .then_some(None);
-    let params = tool
-        .input_schema()
-        .map(params::all)
-        .unwrap_or_default()
-        .into_iter();
-    let params = params
-        .filter(|param| param.description.is_none())
-        .map(|param| Some(param.path));
+    let params = tool.input_schema().map(undescribed).unwrap_or_default();
+    let params = params.into_iter().map(Some);
     itself.into_iter().chain(params).map(|param| Missing {
         tool: tool.short_name(),
         server: tool.server.clone(),
         param,
     })
+}
+
+/// The paths that no declaration describes. A tag needs no words: it has only one value.
+fn undescribed(root: &Value) -> Vec<String> {
+    let params = params::all(root);
+    let (described, bare): (Vec<_>, Vec<_>) =
+        params.iter().partition(|param| param.is_described(root));
+    let mut settled: HashSet<_> = described.iter().map(|param| &param.path).collect();
+    bare.iter()
+        .filter(|param| param.tag(root).is_none() && settled.insert(&param.path))
+        .map(|param| param.path.clone())
+        .collect()
 }

@@ -83,7 +83,7 @@ rules! {
         "State one type. For an optional value, leave it out of `required`."
     Union "union" ["Claude Desktop"]
         "`anyOf` and `oneOf` are erased, so values arrive as strings."
-        "State one type. For an optional value, leave it out of `required`."
+        "State one type, unless the tool needs the choice or `null` differs from leaving the value out. Then keep it, and pass `--allow union`."
     Ref "ref" ["Claude Desktop", "Gemini", "Zed"]
         "`$ref` is erased or refused, or the tool is left out."
         "Write the definition in place."

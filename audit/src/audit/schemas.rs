@@ -7,7 +7,7 @@ use super::finding::Findings;
 use super::{Rule, names};
 use crate::Tool;
 use crate::escape::shorten;
-use crate::params::{COMBINATORS, Role, each_schema, join, list};
+use crate::params::{COMBINATORS, Role, each_schema, join, list, nullable};
 use crate::render::number;
 
 const CODEX_SCHEMA_BYTES: usize = 5_000;
@@ -146,7 +146,9 @@ fn input(schema: &Value, place: &str, role: Role, add: Add) {
         .into_iter()
         .find(|key| role != Role::Root && has(key))
     {
-        add(Rule::Union, format!("it has `{key}`"));
+        let purpose =
+            nullable(list(&schema[key]).as_slice()).map_or("", |_| ", only to allow `null`");
+        add(Rule::Union, format!("it has `{key}`{purpose}"));
     }
     if has("$ref") {
         add(

@@ -17,6 +17,48 @@ fn the_reference_has_the_count_parameters_guides_and_topics() {
         .never_says("Reading guide");
 }
 
+/// A tool with a tagged enum and a `Nullable`, as the framework serves them.
+const DRAW: &str = r#"[{"name": "draw", "description": "Draws.",
+  "inputSchema": {"type": "object", "required": ["figure"], "properties": {
+    "owner": {"description": "Who.", "anyOf": [{"type": "string", "maxLength": 9}, {"type": "null"}]},
+    "inks": {"description": "Inks.", "type": "array", "minItems": 1, "items": {"type": "string", "enum": ["red", "tan"]}},
+    "figure": {"description": "What.", "type": "object", "required": ["label"],
+      "properties": {"label": {"type": "string", "description": "Name."}},
+      "anyOf": [
+        {"type": "object", "description": "Round.", "required": ["kind", "size"], "properties": {
+          "kind": {"type": "string", "enum": ["circle"]}, "size": {"type": "number", "description": "Radius."}}},
+        {"type": "object", "description": "Even.", "required": ["kind"], "properties": {
+          "kind": {"type": "string", "enum": ["square"]}, "size": {"type": "integer", "description": "Side."}}}]}}},
+  "outputSchema": {"type": "object", "required": ["id"], "properties": {"id": {"type": "integer"}}}}]"#;
+
+#[test]
+fn a_tagged_enum_shows_every_variant_and_whose_each_field_is() {
+    pipe(DRAW, "docs -")
+        .says("| `figure.label` | string | yes | Name. |")
+        .says(r#"| `figure.kind` | `"circle"`, `"square"` | yes | `"circle"`: Round. `"square"`: Even. |"#)
+        .says(r#"| `figure.size` | number | yes, where `figure.kind` is `"circle"` | Radius. |"#)
+        .says(r#"| `figure.size` | integer | no, where `figure.kind` is `"square"` | Side. |"#);
+}
+
+#[test]
+fn limits_and_result_fields_are_shown() {
+    pipe(DRAW, "docs -")
+        .says("| `owner` | string, null | no | Who. Maximum length: `9`. |")
+        .says(r#"Inks. Minimum items: `1`. Each item: `"red"`, `"tan"`. |"#)
+        .says("| Result field | Type | Always there |")
+        .says("| `id` | integer | yes |");
+}
+
+#[test]
+fn the_audit_of_the_ci_recipe_passes_a_tagged_enum_and_a_nullable() {
+    pipe(DRAW, "audit - --deny all --allow overlap,union").exits(0);
+    pipe(DRAW, "audit -").says("only to allow `null`");
+    let choice = DRAW.replace(r#"["circle"]"#, r#"["circle", "oval"]"#);
+    pipe(choice, "audit - --deny missing-description")
+        .exits(1)
+        .says("figure.kind");
+}
+
 #[test]
 fn code_spans_and_bullets_are_kept_and_other_markup_is_text() {
     let manifest = r##"[{"name": "a", "description": "Use `x<y`, not <b>.\n- [a](b)\n# `odd"}]"##;

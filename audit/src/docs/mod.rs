@@ -1,13 +1,13 @@
 //! A Markdown reference of a server's tools, and where it goes in a file that has other text.
 
-use std::collections::BTreeSet;
+mod fields;
+
 use std::ops::Range;
 
 use serde_json::Value;
 
 use crate::escape::{markdown, markdown_code};
 use crate::manifest::NotOneServer;
-use crate::params::{self, Param, list};
 use crate::render::Column::Left;
 use crate::render::{counted, markdown_table};
 use crate::{Manifest, Tool, sentences};
@@ -24,7 +24,7 @@ const NOTICE: &str = "<!-- Written by `toolguide docs`. Edit the tools, not this
 pub enum Detail {
     /// The count, and a table of names and first sentences.
     Summary,
-    /// The summary, then each tool's description, parameters and guide, and the topics.
+    /// The summary, then each tool's description, parameters, result and guide, and the topics.
     Full,
 }
 
@@ -102,21 +102,15 @@ fn tool_blocks(tool: &Tool) -> Vec<String> {
     ];
     blocks.extend(tool.head().map(prose));
     if let Some(root) = tool.input_schema() {
-        let rows: Vec<_> = params::all(root)
-            .iter()
-            .map(|param| param_row(root, param))
-            .collect();
-        if !rows.is_empty() {
-            blocks.push(markdown_table(
-                ["Parameter", "Type", "Required", "Description"].map(Left),
-                rows,
-            ));
-        }
+        blocks.extend(fields::table(root, "Parameter", "Required"));
     } else if let Some(key) = tool.unknown_schema_keys().next() {
         blocks.push(format!(
             "Its parameters are under {}, and were not read.",
             markdown_code(key)
         ));
+    }
+    if let Some(root) = tool.output_schema() {
+        blocks.extend(fields::table(root, "Result field", "Always there"));
     }
     if let Some(guide) = tool.guide.as_ref().filter(|guide| !guide.trim().is_empty()) {
         blocks.extend(["**Guide**".into(), prose(guide)]);
@@ -155,57 +149,6 @@ fn traits(tool: &Tool) -> String {
         .chain(claimed)
         .collect::<Vec<_>>()
         .join(" · ")
-}
-
-fn param_row(root: &Value, param: &Param) -> [String; 4] {
-    let meanings = || params::meanings(root, param.schema);
-    let code = |value: &Value| markdown_code(&value.to_string());
-    let kinds = |schema: &Value| {
-        let values = list(&schema["enum"]).chain(schema.get("const"));
-        let values: Vec<_> = values.map(code).collect();
-        let name = |kind: &str| match params::meanings(root, &schema["items"])
-            .find_map(|s| s["type"].as_str())
-        {
-            Some(item) if kind == "array" => markdown(&format!("array of {item}")),
-            _ => markdown(kind),
-        };
-        if values.is_empty() {
-            list(&schema["type"])
-                .filter_map(Value::as_str)
-                .map(name)
-                .collect()
-        } else {
-            values
-        }
-    };
-    let mut seen = BTreeSet::new();
-    let kinds: Vec<_> = meanings()
-        .flat_map(kinds)
-        .filter(|kind| seen.insert(kind.clone()))
-        .collect();
-
-    let mut notes: Vec<_> = param.description.map(one_line).into_iter().collect();
-    for (key, word) in [
-        ("default", "Default"),
-        ("minimum", "Minimum"),
-        ("maximum", "Maximum"),
-    ] {
-        notes.extend(
-            meanings()
-                .find_map(|schema| schema.get(key))
-                .map(|value| format!("{word}: {}.", code(value))),
-        );
-    }
-    [
-        markdown_code(&param.path),
-        if kinds.is_empty() {
-            "any".into()
-        } else {
-            kinds.join(", ")
-        },
-        if param.required { "yes" } else { "no" }.into(),
-        notes.join(" "),
-    ]
 }
 
 /// `text` with its paragraphs and bullets. Apart from code spans, no other markup takes effect.

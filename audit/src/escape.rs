@@ -64,7 +64,7 @@ pub fn markdown(text: &str) -> String {
 }
 
 /// `text` as a Markdown code span. [`crate::render::markdown_table`] makes one safe in a cell.
-pub fn markdown_code(text: &str) -> String {
+pub(crate) fn markdown_code(text: &str) -> String {
     let text = terminal(text);
     let fence = "`".repeat(longest_backtick_run(&text) + 1);
     let pad = if fence.len() > 1 || text.is_empty() {
@@ -73,6 +73,19 @@ pub fn markdown_code(text: &str) -> String {
         ""
     };
     format!("{fence}{pad}{text}{pad}{fence}")
+}
+
+/// `text` as Markdown. What it has between backticks stays code, and all else stays text.
+pub(crate) fn markdown_prose(text: &str) -> String {
+    // Only single, paired backticks around something are sure to render as code.
+    if text.matches('`').count() % 2 == 1 || text.contains("``") {
+        return markdown(text);
+    }
+    let piece = |(at, piece): (usize, &str)| match at % 2 {
+        1 => markdown_code(piece),
+        _ => terminal(piece).replacen(&*terminal(piece.trim()), &markdown(piece), 1),
+    };
+    text.split('`').enumerate().map(piece).collect()
 }
 
 /// `text` as a fenced Markdown block that nothing inside it can close.

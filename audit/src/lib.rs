@@ -15,14 +15,18 @@ pub mod audit;
 pub mod budget;
 pub mod diff;
 pub mod docs;
-pub mod escape;
 pub mod live;
 pub mod manifest;
 pub mod overlap;
 pub mod page;
-pub mod render;
 pub mod tokens;
 pub mod traps;
+
+// Public only because the command is a crate of its own.
+#[doc(hidden)]
+pub mod escape;
+#[doc(hidden)]
+pub mod render;
 
 mod params;
 mod sentences;

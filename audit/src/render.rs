@@ -11,13 +11,13 @@ use crate::escape;
 /// The style of a heading.
 pub const HEADING: Style = Style::new().bold();
 /// The style of a side remark.
-pub const DIM: Style = Style::new().dimmed();
+pub(crate) const DIM: Style = Style::new().dimmed();
 /// The style of a failure.
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 /// The style of a warning.
 pub const WARN: Style = AnsiColor::Yellow.on_default().bold();
 /// The style of a success.
-pub const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
 
 /// `n` with its thousands separated: `12,345`.
 pub fn number(n: usize) -> String {
@@ -34,7 +34,7 @@ pub fn counted(n: usize, noun: &str) -> String {
 
 /// A table's column: its title, and the side that its cells keep to.
 #[derive(Clone, Copy, Debug)]
-pub enum Column<'a> {
+pub(crate) enum Column<'a> {
     /// Text.
     Left(&'a str),
     /// Numbers.
@@ -49,7 +49,7 @@ impl<'a> Column<'a> {
 }
 
 /// A table for a terminal `width` columns wide. Cells are plain text, and are escaped here.
-pub fn text_table<const N: usize>(
+pub(crate) fn text_table<const N: usize>(
     columns: [Column; N],
     rows: impl IntoIterator<Item = [String; N]>,
     width: u16,
@@ -76,7 +76,7 @@ pub fn text_table<const N: usize>(
 }
 
 /// Plain `text` as indented lines for a terminal `width` columns wide. It is escaped here.
-pub fn paragraph(text: &str, indent: usize, width: u16) -> String {
+pub(crate) fn paragraph(text: &str, indent: usize, width: u16) -> String {
     let margin = " ".repeat(indent);
     let options = textwrap::Options::new(width.into())
         .initial_indent(&margin)
@@ -89,7 +89,7 @@ pub fn paragraph(text: &str, indent: usize, width: u16) -> String {
 
 /// A Markdown table. Cells are Markdown already, from [`escape::markdown`] or
 /// [`escape::markdown_code`].
-pub fn markdown_table<const N: usize>(
+pub(crate) fn markdown_table<const N: usize>(
     columns: [Column; N],
     rows: impl IntoIterator<Item = [String; N]>,
 ) -> String {

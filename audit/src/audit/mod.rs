@@ -115,16 +115,13 @@ pub fn run(manifest: &Manifest, settings: &Settings, progress: Progress) -> Repo
         progress("measuring tools", 0, None);
         let sizes = sizes.join().expect("measuring does not panic");
         let (missing_descriptions, findings) = checks.join().expect("the checks do not panic");
-        let is_unread = |tool: &&Tool| {
-            tool.input_schema().is_none() && tool.unknown_schema_keys().next().is_some()
-        };
         Report {
             summary: Summary {
                 tools: tools.len(),
                 sizes: sizes.iter().map(|tool| tool.sizes).sum(),
                 largest_other_key: size::largest_other_key(tools),
                 overlapping_pairs,
-                unread_schemas: tools.iter().filter(is_unread).count(),
+                unread_schemas: tools.iter().filter_map(Tool::unread_schema_key).count(),
                 lower_bound: manifest.partial,
             },
             tools: sizes,

@@ -97,7 +97,7 @@ impl Diff {
         Self::new(old, new, true)
     }
 
-    /// Accepts the changes of these kinds. They stay listed, and no longer make it [fail](Self::fails).
+    /// Accepts the changes of these kinds. They stay listed, and no longer make it fail.
     pub fn allow(&mut self, kinds: &[Kind]) {
         for change in &mut self.changes {
             change.allowed |= kinds.contains(&change.kind);

@@ -65,13 +65,17 @@ impl Diff {
         out.extend(
             self.notes
                 .iter()
-                .map(|note| format!("\n> {}\n", prose(note))),
+                .map(|note| format!("\n> {}\n", escape::markdown_prose(note))),
         );
         for (title, _, changes) in self.sections() {
             out += &format!("\n## {title}\n\n");
             for change in changes {
                 let place = escape::markdown_code(&change.place());
-                out += &format!("- {place} ({}): {}\n", change.kind, prose(&change.message));
+                out += &format!(
+                    "- {place} ({}): {}\n",
+                    change.kind,
+                    escape::markdown_prose(&change.message)
+                );
                 for (mark, sentence) in change.sentences() {
                     let side = if mark == '-' { "Was" } else { "Now" };
                     out += &format!("  - {side}: {}\n", escape::markdown(&sentence));
@@ -193,20 +197,4 @@ impl Change {
         };
         [only('-', &old, &new), only('+', &new, &old)].concat()
     }
-}
-
-/// A message as Markdown. What it has between backticks stays code, and all else stays text.
-fn prose(message: &str) -> String {
-    if message.matches('`').count() % 2 == 1 || message.contains("``") {
-        return escape::markdown(message);
-    }
-    let piece = |(at, piece): (usize, &str)| match at % 2 {
-        1 => escape::markdown_code(piece),
-        _ => escape::terminal(piece).replacen(
-            &*escape::terminal(piece.trim()),
-            &escape::markdown(piece),
-            1,
-        ),
-    };
-    message.split('`').enumerate().map(piece).collect()
 }

@@ -46,9 +46,7 @@ pub fn compare(old: Version, new: Version, guides: bool) -> Vec<Change> {
 }
 
 fn input(old: &Tool, new: &Tool) -> Vec<Change> {
-    let is_unread =
-        |tool: &Tool| tool.input_schema().is_none() && tool.unknown_schema_keys().next().is_some();
-    if is_unread(old) != is_unread(new) {
+    if old.unread_schema_key().is_some() != new.unread_schema_key().is_some() {
         let message =
             "One side keeps its parameters under an unknown key, so they are not compared.";
         return vec![Change::new(Kind::Unclassified, "", message)];

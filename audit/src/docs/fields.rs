@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ptr;
+use std::rc::Rc;
 
 use serde_json::Value;
 
@@ -99,20 +100,30 @@ fn condition(root: &Value, declared: &[&Param]) -> Option<String> {
             .iter_mut()
             .for_each(|chain| *chain = &chain[..chain.len() - 1]);
     }
-    let words = chains
-        .iter()
-        .map(|chain| distinct(chain.iter().map(|one| chosen(root, one)), " and "));
+    let words = chains.iter().map(|chain| {
+        let values = chain.chunk_by(|a, b| a.path == b.path);
+        distinct(values.map(|nested| chosen(root, nested)), " and ")
+    });
     Some(distinct(words, " or "))
 }
 
-fn chosen(root: &Value, variant: &Variant) -> String {
-    let number = variant.index + 1;
-    match (tag(root, variant.union, variant.index), &*variant.path) {
-        (Some((name, value)), path) => {
-            format!("{} is {}", markdown_code(&join(path, name)), code(value))
-        }
-        (None, "") => format!("the whole is alternative {number}"),
-        (None, path) => format!("{} is alternative {number}", markdown_code(path)),
+/// Names the variant of one value by its tags, or else by its place in each of the `nested` unions.
+fn chosen(root: &Value, nested: &[Rc<Variant>]) -> String {
+    let path = &nested[0].path;
+    let tags = nested
+        .iter()
+        .filter_map(|variant| tag(root, variant.union, variant.index));
+    let tags = tags
+        .map(|(name, value)| format!("{} is {}", markdown_code(&join(path, name)), code(value)));
+    let tags = distinct(tags, " and ");
+    let place: Vec<_> = nested
+        .iter()
+        .map(|variant| (variant.index + 1).to_string())
+        .collect();
+    match (place.join("."), path.as_str()) {
+        _ if !tags.is_empty() => tags,
+        (place, "") => format!("the whole is alternative {place}"),
+        (place, path) => format!("{} is alternative {place}", markdown_code(path)),
     }
 }
 

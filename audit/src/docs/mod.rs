@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use crate::escape::{markdown, markdown_code};
+use crate::escape::{markdown, markdown_code, markdown_prose};
 use crate::manifest::NotOneServer;
 use crate::render::Column::Left;
 use crate::render::{counted, markdown_table};
@@ -103,7 +103,7 @@ fn tool_blocks(tool: &Tool) -> Vec<String> {
     blocks.extend(tool.head().map(prose));
     if let Some(root) = tool.input_schema() {
         blocks.extend(fields::table(root, "Parameter", "Required"));
-    } else if let Some(key) = tool.unknown_schema_keys().next() {
+    } else if let Some(key) = tool.unread_schema_key() {
         blocks.push(format!(
             "Its parameters are under {}, and were not read.",
             markdown_code(key)
@@ -165,16 +165,5 @@ fn prose(text: &str) -> String {
 }
 
 fn one_line(text: &str) -> String {
-    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    let pieces: Vec<_> = text.split('`').collect();
-    // Only single, paired backticks around something are sure to render as code.
-    let is_plain = pieces.len() % 2 == 1 && !text.contains("``");
-    if !is_plain {
-        return markdown(&text);
-    }
-    let piece = |(index, piece): (usize, &&str)| match index % 2 {
-        1 => markdown_code(piece),
-        _ => piece.replacen(piece.trim(), &markdown(piece), 1),
-    };
-    pieces.iter().enumerate().map(piece).collect()
+    markdown_prose(&text.split_whitespace().collect::<Vec<_>>().join(" "))
 }

@@ -133,9 +133,15 @@ impl Tool {
         self.definition.get("outputSchema")
     }
 
-    /// The unknown keys that hold what looks like a schema. When there is one and no
-    /// [`input_schema`](Self::input_schema), the parameters are unread, not absent.
-    pub fn unknown_schema_keys(&self) -> impl Iterator<Item = &str> {
+    /// The unknown key that seems to hold the parameters, which are then unread, not absent.
+    pub fn unread_schema_key(&self) -> Option<&str> {
+        self.unknown_schema_keys()
+            .next()
+            .filter(|_| self.input_schema().is_none())
+    }
+
+    /// The unknown keys that hold what looks like a schema.
+    pub(crate) fn unknown_schema_keys(&self) -> impl Iterator<Item = &str> {
         let unread = |key: &str, value: &Value| {
             let named_like_one = || {
                 let key = key.to_ascii_lowercase();

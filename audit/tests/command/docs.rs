@@ -41,6 +41,16 @@ fn a_tagged_enum_shows_every_variant_and_whose_each_field_is() {
 }
 
 #[test]
+fn a_variant_without_a_tag_is_named_by_its_place() {
+    let manifest = r#"[{"name": "t", "inputSchema": {"properties": {"p": {"anyOf": [
+        {"oneOf": [{"properties": {"a": {}}}, {"properties": {"b": {}}, "required": ["b"]}]},
+        {"description": "By name.", "properties": {"c": {}}}]}}}}]"#;
+    pipe(manifest, "docs -")
+        .says("| `p` | any | no | Alternative 2: By name. |")
+        .says("| `p.b` | any | yes, where `p` is alternative 1.2 |");
+}
+
+#[test]
 fn limits_and_result_fields_are_shown() {
     pipe(DRAW, "docs -")
         .says("| `owner` | string, null | no | Who. Maximum length: `9`. |")

@@ -152,3 +152,10 @@ test("a saved report stands alone, and fits a phone in the dark", async () => {
     }, { viewport: { width: 360, height: 740 }, colorScheme: "dark", offline: true });
   }
 });
+
+test("an allowed change is listed apart", () => {
+  return visit(htmlReport("diff", OLD, NEW, "--allow=tool_removed"), async (page) => {
+    assert.match(await card(page, "Allowed changes").innerText(), /tool removed/i);
+    assert.doesNotMatch(await card(page, "Breaking changes").innerText(), /tool removed/i);
+  });
+});

@@ -2,10 +2,8 @@
 
 use std::sync::Arc;
 
-use rmcp::model::{
-    Extensions, InputResponses, ProgressNotificationParam, RequestId, RequestMetaObject,
-};
-use rmcp::service::{RequestContext, serve_directly};
+use rmcp::model::{Extensions, InputResponses, ProgressNotificationParam, RequestMetaObject};
+use rmcp::service::RequestContext;
 use rmcp::{Peer, RoleServer};
 
 /// A parameter that gives a tool progress, cancellation and its client.
@@ -125,20 +123,4 @@ impl Context {
     pub fn request(&self) -> &RequestContext<RoleServer> {
         &self.0.request
     }
-}
-
-/// A request from nobody. Whatever is sent to its peer fails at once.
-pub(crate) fn detached() -> RequestContext<RoleServer> {
-    // rmcp hands out a peer only with a running service, so start one that never runs.
-    let runtime = tokio::runtime::Builder::new_current_thread().build();
-    let runtime = runtime.expect("a runtime without drivers needs nothing from the system");
-    let peer = {
-        let _entered = runtime.enter();
-        let nowhere = (tokio::io::empty(), tokio::io::sink());
-        serve_directly(crate::handler::Nothing, nowhere, None)
-            .peer()
-            .clone()
-    };
-    runtime.shutdown_background();
-    RequestContext::new(RequestId::Number(0), peer)
 }

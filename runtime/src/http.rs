@@ -22,7 +22,7 @@ use tokio_util::sync::CancellationToken;
 use crate::handler::CALLER;
 use crate::server::strings;
 use crate::shutdown::{self, GRACE, LAST_GRACE};
-use crate::{Context, Error, Handler, Result, Server, context};
+use crate::{Context, Error, Handler, Result, Server, detached};
 
 const LOOPBACK: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
 
@@ -175,7 +175,7 @@ impl Access {
             StreamableHttpService::new(move || Ok(sessions.session()), Arc::default(), config);
         any(answer).with_state::<()>(Arc::new(Endpoint {
             token: self.token,
-            nobody: (!handler.0.settings.visible_if.is_empty()).then(context::detached),
+            nobody: (!handler.0.settings.visible_if.is_empty()).then(detached::request),
             transport,
         }))
     }

@@ -79,6 +79,7 @@ mod check;
 mod context;
 #[doc(hidden)]
 mod descriptor;
+mod detached;
 mod error;
 mod guide;
 mod handler;

@@ -26,11 +26,11 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::{Value, json};
 use toolguide_rules::GUIDE_TOOL;
 
-use crate::{Context, Handler, Result, Server};
+use crate::{Context, Handler, Result, Server, detached};
 
 /// A [`Context`] with no client behind it, to call a tool's function directly.
 pub fn context() -> Context {
-    Context::new(crate::context::detached())
+    Context::new(detached::request())
 }
 
 /// A client of one server. It takes no notifications and answers no requests.
@@ -53,7 +53,7 @@ impl Client {
     pub fn new(server: Server) -> Result<Self> {
         Ok(Self {
             handler: server.into_handler()?,
-            request: crate::context::detached(),
+            request: detached::request(),
         })
     }
 

@@ -20,11 +20,12 @@ use tokio_util::task::TaskTracker;
 use toolguide_rules::check_unsplit;
 
 pub use call::{Call, Hook, Outcome};
-pub use wrapped::{Nothing, Wrapped};
+use wrapped::Nothing;
+pub use wrapped::Wrapped;
 
 use crate::catalog::{Catalog, Entry, Runner, ToolInfo};
 use crate::parameter::States;
-use crate::{Context, Error, Result, Server, context, words};
+use crate::{Context, Error, Result, Server, detached, words};
 
 /// How long a wrapped handler gets to list its tools at start.
 const LIST_AT_START: Duration = Duration::from_secs(10);
@@ -159,7 +160,7 @@ impl Handler {
 }
 
 async fn list_at_start(wrapped: &(dyn Wrapped + 'static)) -> Result<Vec<model::Tool>> {
-    let reason = match timeout(LIST_AT_START, wrapped.all_tools(&context::detached())).await {
+    let reason = match timeout(LIST_AT_START, wrapped.all_tools(&detached::request())).await {
         Ok(Ok(tools)) => return Ok(tools),
         Ok(Err(error)) => error.to_string(),
         Err(_) => format!("no answer in {LIST_AT_START:?}"),

@@ -190,9 +190,10 @@ fn all_topics(entries: &[Arc<Entry>]) -> Vec<&'static Topic> {
 fn index(entries: &[Arc<Entry>]) -> String {
     let tools = entries.iter().filter(|entry| entry.guide.is_some());
     let topics = all_topics(entries).into_iter();
+    let topics = topics.map(|topic| json!({ "name": topic.name, "summary": topic.summary }));
     json!({
         "tools_with_guides": tools.map(|entry| entry.info.name()).collect::<Vec<_>>(),
-        "topics": topics.map(|topic| json!({ "name": topic.name, "summary": topic.summary })).collect::<Vec<_>>(),
+        "topics": topics.collect::<Vec<_>>(),
     })
     .to_string()
 }

@@ -63,7 +63,7 @@ impl Server {
 
     /// Holds `value` for tools that take [`State<T>`](crate::State), or `&self` of that type.
     ///
-    /// An `Arc<T>` serves as a `T`. There is one value for each type, and a later one replaces an earlier one.
+    /// An `Arc<T>` serves as a `T`. There is one value for each type: the last one given.
     pub fn state<T: Send + Sync + 'static>(mut self, value: T) -> Self {
         self.settings
             .states

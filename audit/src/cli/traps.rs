@@ -61,13 +61,8 @@ impl Args {
         } else {
             Shown::Served
         };
-        let rounds = traps
-            .iter()
-            .flat_map(|trap| (0..self.repeat).map(move |round| (trap, round)));
-        let questions = rounds.map(|(trap, round)| {
-            Question::new(trap, &manifest, shown, self.seed.wrapping_add(round))
-        });
-        let questions: Vec<_> = questions.collect::<Result<_, _>>()?;
+        let seeds = Vec::from_iter((0..self.repeat).map(|round| self.seed.wrapping_add(round)));
+        let questions = Question::all(&traps, &manifest, shown, &seeds)?;
         let (Some(url), Some(model), false) = (&self.endpoint, &self.model, self.print) else {
             self.print_prompts(&questions)?;
             return Ok(Outcome::Passed);

@@ -1,5 +1,7 @@
 //! One asking of a trap: the prompt, and how a reply to it is read.
 
+use std::collections::HashMap;
+
 use serde::Serialize;
 use serde_json::Value;
 
@@ -36,8 +38,29 @@ pub struct Question {
 }
 
 impl Question {
-    /// Shuffles the choices of `trap` by `seed`, and writes its prompt.
-    pub fn new(trap: &Trap, manifest: &Manifest, shown: Shown, seed: u64) -> Result<Self, Error> {
+    /// Writes the prompt of each trap once for each seed, which shuffles its choices.
+    pub fn all(
+        traps: &[Trap],
+        manifest: &Manifest,
+        shown: Shown,
+        seeds: &[u64],
+    ) -> Result<Vec<Self>, Error> {
+        let mut tools = ByName::new();
+        for tool in &manifest.tools {
+            tools.entry(tool.label()).or_default().push(tool);
+            if tool.label() != tool.name() {
+                tools.entry(tool.name().into()).or_default().push(tool);
+            }
+        }
+        let rounds = traps
+            .iter()
+            .flat_map(|trap| seeds.iter().map(move |&seed| (trap, seed)));
+        rounds
+            .map(|(trap, seed)| Self::new(trap, &tools, shown, seed))
+            .collect()
+    }
+
+    fn new(trap: &Trap, tools: &ByName, shown: Shown, seed: u64) -> Result<Self, Error> {
         let mut choices = trap.choices.clone();
         // Seeded by the question too, so that a new trap leaves the others' order alone.
         let mix = |seed: u64, byte| seed.wrapping_mul(31).wrapping_add(u64::from(byte));
@@ -45,7 +68,7 @@ impl Question {
 
         let mut prompt = String::from("You can use these tools:\n\n");
         for name in &trap.tools {
-            prompt += &format!("{}\n", definition(find(trap, name, manifest)?, shown));
+            prompt += &format!("{}\n", definition(find(trap, name, tools)?, shown));
         }
         prompt += &format!("\nQuestion: {}\n\n", trap.question.trim());
         prompt.extend(
@@ -135,16 +158,15 @@ impl Question {
     }
 }
 
-fn find<'a>(trap: &Trap, name: &str, manifest: &'a Manifest) -> Result<&'a Tool, Error> {
-    let mut named = manifest
-        .tools
-        .iter()
-        .filter(|tool| tool.name() == name || tool.label() == name);
+/// The tools under each name, and under each `server/name`.
+type ByName<'a> = HashMap<String, Vec<&'a Tool>>;
+
+fn find<'a>(trap: &Trap, name: &str, tools: &ByName<'a>) -> Result<&'a Tool, Error> {
     let (trap, tool) = (trap.name.clone(), name.to_owned());
-    match (named.next(), named.next()) {
-        (Some(tool), None) => Ok(tool),
-        (None, _) => Err(Error::UnknownTool { trap, tool }),
-        (Some(_), Some(_)) => Err(Error::AmbiguousTool { trap, tool }),
+    match tools.get(name).map(Vec::as_slice) {
+        Some([tool]) => Ok(tool),
+        Some(_) => Err(Error::AmbiguousTool { trap, tool }),
+        None => Err(Error::UnknownTool { trap, tool }),
     }
 }
 

@@ -28,7 +28,8 @@ pub fn pattern(source: &str) -> Result<Pattern, String> {
     match Regex::new(&translated) {
         Ok(regex) => Ok(Pattern { source, regex }),
         Err(error) => Err(format!(
-            "the pattern `{source}` cannot be enforced ({error}); simplify it, and check the rest in the tool"
+            "the pattern `{source}` cannot be enforced ({error}); simplify it, \
+             and check the rest in the tool"
         )),
     }
 }

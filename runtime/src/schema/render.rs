@@ -120,7 +120,7 @@ impl Renderer<'_> {
                 .map(|(key, shape)| (key.source.as_str(), self.schema(&child("*"), shape, None)));
             put(out, "patternProperties", patterns.collect::<Value>());
         }
-        // `additionalProperties: false` is left unsaid: some clients refuse it, and it is enforced anyway.
+        // `additionalProperties: false` is enforced but left unsaid, as some clients refuse it.
         if let Rest::Taken(shape) = &record.rest {
             let schema = self.schema(&child("*"), shape, None);
             if !schema.is_empty() {

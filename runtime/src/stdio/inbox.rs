@@ -71,7 +71,10 @@ impl State {
 
     fn add(&mut self, message: Message, bytes: usize) {
         let queue = if let Some(id) = cancelled_request(&message) {
-            let is_target = |(queued, _): &(Message, _)| matches!(queued, Message::Request(request) if request.id == *id);
+            let is_target = |(queued, _): &(Message, _)| match queued {
+                Message::Request(request) => request.id == *id,
+                _ => false,
+            };
             if let Some(at) = self.waiting.iter().position(is_target) {
                 self.bytes -= self.waiting.remove(at).map_or(0, |(_, bytes)| bytes);
                 return;

@@ -6,6 +6,8 @@
 //! Stockroom::default().serve(rmcp::transport::stdio()).await?.waiting().await?;
 //! ```
 
+// rustdoc takes a marker in a doc comment for an HTML tag.
+#[allow(rustdoc::invalid_html_tags)]
 mod stockroom;
 
 fn server() -> toolguide::Server {

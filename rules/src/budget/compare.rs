@@ -73,11 +73,15 @@ pub(super) fn differences(file: &File, pins: &[Pin]) -> Vec<Difference> {
 
 impl fmt::Display for Difference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let growth = self
+            .served
+            .zip(self.pinned)
+            .and_then(|(now, before)| now.checked_sub(before));
         let (unit, advice) = match self.key.split(' ').next() {
             Some(TOTAL) => ("bytes", "trim the list"),
             Some(INSTRUCTIONS) => ("characters", "move the text into a topic"),
             Some("schema") => ("bytes", "simplify the types"),
-            Some("tool") if self.pinned.map(|size| size + POINTER.len()) == self.served => (
+            Some("tool") if growth == Some(POINTER.len()) => (
                 "characters",
                 "that is the size of the pointer to a guide; remove the guide",
             ),

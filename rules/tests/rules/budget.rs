@@ -112,6 +112,20 @@ fn an_update_keeps_comments_and_line_endings() {
 }
 
 #[test]
+fn the_largest_pin_is_reported_like_any_other() {
+    let file = Scratch::holding(&STORED.replace("a 4", &format!("a {}", usize::MAX)));
+    let report = file
+        .read()
+        .check(&sizes(900, &["a"]))
+        .unwrap_err()
+        .to_string();
+    assert!(
+        report.contains("bank the saving with `tool a 4`"),
+        "{report}"
+    );
+}
+
+#[test]
 fn unreadable_lines_are_named() {
     let file =
         Scratch::holding("total 1,024\n<<<<<<< HEAD\ntool a 4\n=======\ntool a 5\ntools a 4\n");

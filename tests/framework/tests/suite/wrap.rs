@@ -2,6 +2,7 @@ use std::sync::{Arc, Mutex};
 
 use rmcp::model::*;
 use rmcp::service::RequestContext;
+use rmcp::task_manager::{TaskExit, TaskManager, TaskOptions};
 use rmcp::{RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Value, json};
 use toolguide::mcp_tool;
@@ -219,4 +220,68 @@ async fn everything_else_passes_through_on_any_transport() {
         client.peer_info().unwrap().instructions.as_deref(),
         Some("Old advice.")
     );
+}
+
+#[tokio::test]
+async fn a_wrapped_tool_starts_a_task_that_the_client_follows_and_cancels() {
+    struct Jobs(TaskManager);
+
+    impl ServerHandler for Jobs {
+        fn get_info(&self) -> ServerConfig {
+            ServerConfig::new(ServerCapabilities::builder().enable_tasks().build())
+        }
+
+        async fn call_tool(
+            &self,
+            _: CallToolRequestParams,
+            _: RequestContext<RoleServer>,
+        ) -> Result<CallToolResponse, ErrorData> {
+            let task = self.0.spawn(TaskOptions::new(), |job| {
+                Box::pin(async move {
+                    job.cancelled().await;
+                    Err(TaskExit::Cancelled)
+                })
+            });
+            Ok(CreateTaskResult::new(task).into())
+        }
+
+        async fn get_task(
+            &self,
+            asked: GetTaskParams,
+            _: RequestContext<RoleServer>,
+        ) -> Result<GetTaskResult, ErrorData> {
+            self.0.get_task(&asked.task_id).map(GetTaskResult::new)
+        }
+
+        async fn cancel_task(
+            &self,
+            asked: CancelTaskParams,
+            _: RequestContext<RoleServer>,
+        ) -> Result<(), ErrorData> {
+            self.0.cancel_task(&asked.task_id)
+        }
+    }
+
+    let (ours, theirs) = tokio::io::duplex(4_096);
+    let server = here!().wrap(Jobs(TaskManager::new()));
+    let capabilities = ClientCapabilities::builder().enable_tasks().build();
+    let (_server, client) = tokio::join!(
+        server.into_handler().unwrap().serve(ours),
+        ClientConfig::new(capabilities, Implementation::default()).serve(theirs)
+    );
+    let client = client.unwrap();
+
+    let started = client.call_tool_once(CallToolRequestParams::new("export"));
+    let CallToolResponse::Task(CreateTaskResult { task, .. }) = started.await.unwrap() else {
+        panic!("the call did not become a task");
+    };
+    let status = async || {
+        let asked = client.get_task(GetTaskParams::new(&task.task_id));
+        asked.await.unwrap().task.status()
+    };
+    assert_eq!(status().await, TaskStatus::Working);
+    let cancelled = client.cancel_task(CancelTaskParams::new(&task.task_id));
+    cancelled.await.unwrap();
+    while status().await == TaskStatus::Working {}
+    assert_eq!(status().await, TaskStatus::Cancelled);
 }

@@ -2,6 +2,7 @@
 
 mod call;
 pub mod http;
+pub mod page;
 mod process;
 pub mod stdio;
 

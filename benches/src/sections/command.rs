@@ -2,11 +2,14 @@
 
 use std::cell::OnceCell;
 use std::ffi::OsString;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use crate::client::page;
 use crate::contender::Contender;
+use crate::launch::Usage;
 use crate::options::Options;
 use crate::table::{Table, interleave, number, verdict};
 use crate::{launch, manifest, project, prose};
@@ -64,15 +67,20 @@ pub fn run(options: &Options) {
                     Some("budget") => "",
                     _ => &first,
                 };
-                let job = Job {
-                    line: line(&program, arguments, &folder),
-                    code,
-                    expected,
-                    size,
-                };
-                job.measure(options, limits(arguments, size), &mut above)
+                let line = line(&program, arguments, &folder);
+                let run = || launch::run(&line, code, expected);
+                measure(options, size, limits(arguments, size), &mut above, run)
             });
         }
+    }
+    let mut above = None;
+    for &size in &options.manifests {
+        table.row(&format!("`ui`, to its first audit, {size} tools"), || {
+            let program = program()?;
+            let manifest = fs::read_to_string(manifest::write(size)?.join("old.json"))?;
+            let run = || page::audit(&program, &manifest);
+            measure(options, size, None, &mut above, run)
+        });
     }
     for (arguments, expected) in ON_SERVERS {
         let mut above = None;
@@ -81,13 +89,8 @@ pub fn run(options: &Options) {
                 let mut line = line(&program()?, arguments, project::root());
                 let server = project::server(Contender::Toolguide, size)?;
                 line.extend(["--".into(), server.path.into()]);
-                let job = Job {
-                    line,
-                    code: 0,
-                    expected,
-                    size,
-                };
-                job.measure(options, None, &mut above)
+                let run = || launch::run(&line, 0, expected);
+                measure(options, size, None, &mut above, run)
             });
         }
     }
@@ -118,37 +121,29 @@ fn line(program: &Path, arguments: &str, folder: &Path) -> Vec<OsString> {
     [program.into()].into_iter().chain(words).collect()
 }
 
-struct Job<'a> {
-    line: Vec<OsString>,
-    code: i32,
-    expected: &'a str,
+/// One row's cells. `above` carries the time for each tool from one row to the next.
+fn measure(
+    options: &Options,
     size: usize,
-}
-
-impl Job<'_> {
-    /// `above` carries the time for each tool from one row to the next.
-    fn measure(
-        &self,
-        options: &Options,
-        limits: Option<(f64, Option<f64>)>,
-        above: &mut Option<f64>,
-    ) -> Result<Vec<String>> {
-        let mut peak = 0.0;
-        let (medians, runs) = interleave(options, &[()], |()| {
-            let usage = launch::run(&self.line, self.code, self.expected)?;
-            peak = usage.mebibytes.max(peak);
-            Ok(usage.seconds)
-        })?;
-        let seconds = medians[0];
-        let each = seconds / self.size as f64;
-        let growth = above.replace(each).map(|above| number(each / above));
-        let target = limits.map(|(time, memory)| {
-            let met = seconds < time && memory.is_none_or(|memory| peak < memory);
-            let memory = memory.map_or(String::new(), |memory| format!(" and {memory} MiB"));
-            format!("under {time} s{memory}: {}", verdict(met))
-        });
-        let mut cells = vec![number(seconds), number(peak), runs.to_string()];
-        cells.extend([growth, target].map(|cell| cell.unwrap_or("–".into())));
-        Ok(cells)
-    }
+    limits: Option<(f64, Option<f64>)>,
+    above: &mut Option<f64>,
+    run: impl Fn() -> Result<Usage>,
+) -> Result<Vec<String>> {
+    let mut peak = 0.0;
+    let (medians, runs) = interleave(options, &[()], |()| {
+        let usage = run()?;
+        peak = usage.mebibytes.max(peak);
+        Ok(usage.seconds)
+    })?;
+    let seconds = medians[0];
+    let each = seconds / size as f64;
+    let growth = above.replace(each).map(|above| number(each / above));
+    let target = limits.map(|(time, memory)| {
+        let met = seconds < time && memory.is_none_or(|memory| peak < memory);
+        let memory = memory.map_or(String::new(), |memory| format!(" and {memory} MiB"));
+        format!("under {time} s{memory}: {}", verdict(met))
+    });
+    let mut cells = vec![number(seconds), number(peak), runs.to_string()];
+    cells.extend([growth, target].map(|cell| cell.unwrap_or("–".into())));
+    Ok(cells)
 }

@@ -77,7 +77,7 @@ impl Calls {
     async fn answer(self: Arc<Self>, request: Box<(ClientRequest, RequestContext<RoleServer>)>) {
         let (call, context) = *request;
         // The end of the session waits for every slot, so this one lasts until the answer is queued.
-        let (id, _slot) = (
+        let (id, slot) = (
             context.id.clone(),
             context.extensions.get::<Slot>().cloned(),
         );
@@ -90,9 +90,14 @@ impl Calls {
             return;
         };
         token.cancel();
-        self.outbox.push(&match result {
+        let answer = match result {
             Ok(result) => ServerJsonRpcMessage::response(result, id),
             Err(error) => ServerJsonRpcMessage::error(error, Some(id)),
-        });
+        };
+        if slot.as_ref().is_some_and(Slot::is_alone) {
+            self.outbox.push_alone(&answer);
+        } else {
+            self.outbox.push(&answer);
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! Takes the protocol stream away from the rest of the process.
+//! The protocol stream as the system sees it: taking it over, and asking what state it is in.
 
 use std::fs::File;
 use std::io;
@@ -39,6 +39,24 @@ pub fn on_hang_up(input: &File, ended: tokio_util::sync::CancellationToken) -> i
         .name("toolguide-watch".into())
         .spawn(watch)
         .map(drop)
+}
+
+/// Writes `bytes` if that cannot block, and tells whether it did.
+#[cfg(unix)]
+pub fn write_at_once(mut output: &File, bytes: &[u8]) -> bool {
+    use rustix::event::{PollFd, PollFlags, Timespec, poll};
+
+    // A descriptor that reports room has this much.
+    let fits = bytes.len() <= rustix::pipe::PIPE_BUF;
+    let mut watched = [PollFd::new(output, PollFlags::OUT)];
+    fits && poll(&mut watched, Some(&Timespec::default())).is_ok()
+        && watched[0].revents() == PollFlags::OUT
+        && io::Write::write_all(&mut output, bytes).is_ok()
+}
+
+#[cfg(windows)]
+pub fn write_at_once(_: &File, _: &[u8]) -> bool {
+    false
 }
 
 #[cfg(windows)]

@@ -43,7 +43,7 @@ struct State {
 
 /// A request's claim to run. It travels in the request's extensions.
 #[derive(Clone)]
-pub struct Slot(#[expect(dead_code, reason = "it is held for its drop")] Arc<Claim>);
+pub struct Slot(Arc<Claim>);
 
 struct Claim(Arc<Inbox>, usize);
 
@@ -51,6 +51,13 @@ impl Slot {
     /// Moves the slot out, so that a tool that keeps its context does not keep the slot.
     pub fn take(request: &mut RequestContext<RoleServer>) -> Option<Self> {
         request.extensions.remove()
+    }
+
+    /// Whether no other request is running or waiting.
+    pub fn is_alone(&self) -> bool {
+        let Claim(inbox, slots) = &*self.0;
+        let state = inbox.state();
+        state.slots_taken == *slots && state.waiting.is_empty()
     }
 }
 

@@ -1,11 +1,14 @@
 //! Messages on their way out. Whatever gathers during one write goes out in the next.
 
+use std::fs::File;
 use std::io::Write;
 use std::sync::{Condvar, Mutex, MutexGuard};
 
 use rmcp::model::ServerJsonRpcMessage;
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
+
+use super::descriptors::write_at_once;
 
 /// With this much unwritten, no more requests are started.
 const CONGESTED_BYTES: usize = 1 << 20;
@@ -24,6 +27,8 @@ pub struct Outbox {
 #[derive(Default)]
 struct State {
     bytes: Vec<u8>,
+    /// The output, which the writer leaves here between its writes.
+    idle_output: Option<File>,
     writer_waits: bool,
     closed: bool,
 }
@@ -41,11 +46,29 @@ impl Outbox {
 
     /// Queues one whole message, and tells whether there is room for more.
     pub fn push(&self, message: &ServerJsonRpcMessage) -> bool {
+        self.hand_over(self.append(message))
+    }
+
+    /// Sends a message that no other is about to join. Waking the writer would take
+    /// longer than the whole call did, so this thread writes if it can.
+    pub fn push_alone(&self, message: &ServerJsonRpcMessage) {
+        let mut state = self.append(message);
+        match &state.idle_output {
+            Some(output) if write_at_once(output, &state.bytes) => state.bytes.clear(),
+            _ => _ = self.hand_over(state),
+        }
+    }
+
+    fn append(&self, message: &ServerJsonRpcMessage) -> MutexGuard<'_, State> {
         let mut state = self.state();
         if !state.closed {
             serde_json::to_writer(&mut state.bytes, message).expect("rmcp's messages are JSON");
             state.bytes.push(b'\n');
         }
+        state
+    }
+
+    fn hand_over(&self, mut state: MutexGuard<'_, State>) -> bool {
         let (has_room, wake) = (
             !state.is_congested(),
             std::mem::take(&mut state.writer_waits),
@@ -91,19 +114,21 @@ impl Outbox {
     }
 
     /// The writer thread.
-    pub fn write_to(&self, mut output: impl Write) {
+    pub fn write_to(&self, mut output: File) {
         let mut batch = Vec::new();
         loop {
             // On a busy machine, this lets more answers gather before the cost of a sleep.
             std::thread::yield_now();
-            let waiting = self.filled.wait_while(self.state(), |state| {
+            let mut state = self.state();
+            state.idle_output = Some(output);
+            let waiting = self.filled.wait_while(state, |state| {
                 state.writer_waits = state.bytes.is_empty() && !state.closed;
                 state.writer_waits
             });
-            std::mem::swap(
-                &mut batch,
-                &mut waiting.expect("nothing panics under this lock").bytes,
-            );
+            let mut state = waiting.expect("nothing panics under this lock");
+            output = state.idle_output.take().expect("only the writer takes it");
+            std::mem::swap(&mut batch, &mut state.bytes);
+            drop(state);
             if batch.len() >= CONGESTED_BYTES {
                 self.announce_room();
             }
@@ -129,5 +154,57 @@ impl Outbox {
     fn announce_room(&self) {
         self.room_for_threads.notify_all();
         self.room_for_tasks.notify_waiters();
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::io::{self, Read};
+    use std::os::fd::OwnedFd;
+    use std::os::unix::net::UnixStream;
+    use std::sync::Arc;
+    use std::thread;
+    use std::time::Duration;
+
+    use rmcp::ErrorData;
+    use rmcp::model::RequestId;
+
+    use super::*;
+
+    async fn fill_then_read(input: impl Read + Send + 'static, output: OwnedFd) {
+        let outbox = Arc::<Outbox>::default();
+        let (writer, sender) = (outbox.clone(), outbox.clone());
+        thread::spawn(move || writer.write_to(output.into()));
+
+        let (done, sent) = std::sync::mpsc::channel();
+        thread::spawn(move || {
+            let (mut rng, mut expected) = (fastrand::Rng::with_seed(1), String::new());
+            while sender.state().idle_output.is_none() {
+                thread::yield_now();
+            }
+            for id in 0..2_000 {
+                // Small ones fill the channel. Then come some that are too large to write at once.
+                let text = "x".repeat(rng.usize(..if id < 1_500 { 400 } else { 9_000 }));
+                let error = ErrorData::internal_error(text, None);
+                let message = ServerJsonRpcMessage::error(error, Some(RequestId::Number(id)));
+                sender.push_alone(&message);
+                expected += &(serde_json::to_string(&message).unwrap() + "\n");
+            }
+            done.send(expected).unwrap();
+        });
+        let expected = sent.recv_timeout(Duration::from_secs(60));
+        let expected = expected.expect("a sender waited for the client");
+
+        let read = thread::spawn(|| io::read_to_string(input).unwrap());
+        outbox.close().await;
+        assert!(read.join().unwrap() == expected);
+    }
+
+    #[tokio::test]
+    async fn lone_answers_keep_their_order_and_never_wait_for_the_client() {
+        let (input, output) = io::pipe().unwrap();
+        fill_then_read(input, output.into()).await;
+        let (input, output) = UnixStream::pair().unwrap();
+        fill_then_read(input, output.into()).await;
     }
 }

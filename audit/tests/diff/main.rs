@@ -5,6 +5,7 @@ mod keywords;
 mod limits;
 mod sentences;
 mod tools;
+mod unions;
 
 use serde_json::{Value, json};
 use toolguide_audit::Manifest;

@@ -190,7 +190,11 @@ impl<'c, 'a> Cases<'c, 'a> {
             way.pending.extend(list(&schema["allOf"]).iter().rev());
             way.pending.extend(self.context.target(schema));
             for union in ["anyOf", "oneOf"].iter().filter_map(|key| schema.get(key)) {
-                if self.split == Split::Everything || !is_condition(union) {
+                // A case that is split again has chosen its branch already.
+                let is_chosen =
+                    |branch: &Value| way.pending.iter().any(|&part| std::ptr::eq(part, branch));
+                let is_open = !list(union).iter().any(is_chosen);
+                if is_open && (self.split == Split::Everything || !is_condition(union)) {
                     way.forks.push(list(union).iter().collect());
                 }
             }

@@ -9,7 +9,6 @@ use super::case::Case;
 use super::context::{Parts, all_of, none_of};
 use super::negate::{other_names, with_member};
 use super::normal::members;
-use super::pairing::Tags;
 use super::proof::{self, Level, Proof, Step, Verdict};
 use super::same::rules;
 use super::walk::Walk;
@@ -25,8 +24,8 @@ impl<'a> Walk<'_, 'a> {
         }
     }
 
-    /// `siblings` are all the object cases of the new side, `new` among them.
-    pub fn members(&mut self, level: &Level<'a>, new: &Case<'a>, siblings: &[&Case<'a>]) {
+    /// `heirs` are the other new cases that the old one's members may have moved to.
+    pub fn members(&mut self, level: &Level<'a>, new: &Case<'a>, heirs: &[&Case<'a>]) {
         let (context, old) = (self.context, &level.old);
         let [was_required, is_required] =
             [old, new].map(|case| case.required().collect::<HashSet<_>>());
@@ -36,12 +35,22 @@ impl<'a> Walk<'_, 'a> {
             !self.is_at_root() && !old.has("properties") && old.has("additionalProperties");
         let mut seen = HashSet::new();
         for name in names.filter(|&name| seen.insert(name)) {
-            let (was, now) = (old.property(context, name), new.property(context, name));
+            let (was, mut now) = (old.property(context, name), new.property(context, name));
             let existed = old.declares(name) || was_required.contains(name);
             let exists = new.declares(name) || is_required.contains(name);
-            if old.declares(name) && !exists && !self.lives_on(name, level, new, siblings) {
-                self.removed(level, name, &now, new);
-                continue;
+            if old.declares(name) && !exists {
+                let heir = heirs.iter().find(|heir| heir.declares(name));
+                match heir.filter(|_| self.role == Role::Input) {
+                    Some(heir) => {
+                        self.moved(level, name, &now);
+                        now = heir.property(context, name);
+                    }
+                    None if self.is_free_form(new) => {}
+                    None => {
+                        self.removed(level, name, &now, new);
+                        continue;
+                    }
+                }
             }
             let field = self.field(name);
             let required = || context.keep(json!({"required": [name]}));
@@ -85,19 +94,25 @@ impl<'a> Walk<'_, 'a> {
         self.undeclared(level, new);
     }
 
-    /// Whether a member that `new` does not declare can still be sent and be understood.
-    fn lives_on(&self, name: &str, level: &Level<'a>, new: &Case, siblings: &[&Case<'a>]) -> bool {
-        let is_free_form = !new.has("properties")
+    /// Whether members that `new` does not declare can still be sent and be understood.
+    fn is_free_form(&self, new: &Case) -> bool {
+        self.role == Role::Input
+            && !new.has("properties")
             && !self.is_at_root()
-            && (!new.has("type") || new.each("additionalProperties").any(Value::is_object));
-        let tags = || Tags::of(self.context, &level.old);
-        let moved = |sibling: &&Case<'a>| {
-            sibling.declares(name)
-                && !level.old.has("anyOf")
-                && !level.old.has("oneOf")
-                && !tags().exclude(&Tags::of(self.context, sibling))
-        };
-        self.role == Role::Input && (is_free_form || siblings.iter().any(moved))
+            && (!new.has("type") || new.each("additionalProperties").any(Value::is_object))
+    }
+
+    /// Checks a member that only another alternative declares. This one holds it to `now`.
+    fn moved(&mut self, level: &Level<'a>, name: &str, now: &[&Value]) {
+        let message = "Now belongs to only some of the alternatives.";
+        let field = self.field(name);
+        let test = self
+            .context
+            .keep(json!({"properties": {name: all_of(now)}}));
+        let change = Change::new(Kind::ConstraintNarrowed, &field, message);
+        if now.iter().all(|part| is_anything(part)) || !self.check(level, &[test], change) {
+            self.report(Change::new(Kind::ConstraintWidened, field, message));
+        }
     }
 
     fn removed(&mut self, level: &Level<'a>, name: &str, now: &[&Value], new: &Case) {

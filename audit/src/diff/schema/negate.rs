@@ -15,7 +15,7 @@ pub const UNLIKE: &str = "x-unlike";
 pub const OFF_STEP: &str = "x-off-step";
 /// Asks for an array whose first item comes twice.
 pub const REPEAT: &str = "x-repeat";
-/// Asks for an undeclared member whose `name` and `value` match these schemas.
+/// Asks for a member, undeclared if possible, whose `name` and `value` match these schemas.
 pub const EXTRA: &str = "x-extra";
 
 /// An object whose member `name` matches `schema`.
@@ -138,7 +138,11 @@ fn violations(context: &Context, schema: &Value) -> Vec<Value> {
             "uniqueItems" if *rule == true => {
                 ways.push(json!({"type": ["array"], "minItems": 2, REPEAT: true}));
             }
-            "items" => ways.push(with_item(list(&schema["prefixItems"]).len(), not(rule))),
+            "items" => {
+                // Two places, since one item may be unable to fail two branches of a union.
+                let first = list(&schema["prefixItems"]).len();
+                ways.extend([first, first + 1].map(|index| with_item(index, not(rule))));
+            }
             "prefixItems" => {
                 let items = list(rule).iter().enumerate();
                 ways.extend(items.map(|(index, item)| with_item(index, not(item))));
@@ -172,6 +176,8 @@ fn violations(context: &Context, schema: &Value) -> Vec<Value> {
             "allOf" => ways.extend(list(rule).iter().map(not)),
             "anyOf" | "oneOf" => {
                 let branches = list(rule);
+                // The ways to fail every branch multiply, and a plain value often fails them all.
+                ways.push(json!({}));
                 ways.push(json!({"allOf": branches.iter().map(not).collect::<Value>()}));
                 for (at, branch) in branches.iter().enumerate().skip(1).take(16) {
                     if keyword == "oneOf" {

@@ -1,8 +1,9 @@
 //! Decides which branch of a new union succeeds which branch of the old one.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::iter::repeat;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::case::{Case, Cases};
 use super::context::Context;
@@ -52,6 +53,68 @@ impl<'a> Tags<'a> {
             .min()
             .map(|(name, value)| format!("`{name}` = {value}"))
     }
+}
+
+/// The `old` cases, each with its index. One that the `new` cases divide by a tag comes in pieces.
+pub fn pieces<'a>(
+    context: &Context<'a>,
+    old: &[&Case<'a>],
+    new: &[&Case<'a>],
+) -> Vec<(usize, Case<'a>)> {
+    if new.len() < 2 || !context.spend(old.len() * new.len()) {
+        return old.iter().copied().cloned().enumerate().collect();
+    }
+    let tags: Vec<_> = new.iter().map(|case| Tags::of(context, case)).collect();
+    let numbered = |(at, case): (usize, &&Case<'a>)| repeat(at).zip(divided(context, case, &tags));
+    old.iter().enumerate().flat_map(numbered).collect()
+}
+
+fn divided<'a>(context: &Context<'a>, old: &Case<'a>, new: &[Tags<'a>]) -> Vec<Case<'a>> {
+    let tags = Tags::of(context, old);
+    let related: Vec<_> = new.iter().filter(|new| !tags.exclude(new)).collect();
+    let divide = |name: &'a str| {
+        // The values, grouped by the new cases that take them.
+        let mut groups = BTreeMap::<_, Vec<Value>>::new();
+        for value in BTreeSet::from_iter(tags.values.get(name)?) {
+            let takes = |new: &&Tags| Some(new.values.get(name)?.contains(value));
+            let takers: Vec<_> = related.iter().map(takes).collect::<Option<_>>()?;
+            let group = groups.entry(takers).or_default();
+            group.extend(serde_json::from_str(value));
+        }
+        let is_taken = |takers: &&Vec<bool>| takers.contains(&true);
+        let piece = |values| {
+            let mut piece = old.clone();
+            let tag = json!({"properties": {name: {"enum": values}}});
+            piece.parts.insert(0, context.keep(tag));
+            piece
+        };
+        let has_all = |at| groups.keys().filter(is_taken).all(|takers| takers[at]);
+        let is_divided = related.len() > 1 && !(0..related.len()).any(has_all);
+        is_divided.then(|| groups.into_values().rev().map(piece).collect())
+    };
+    let divided = old.required().find_map(divide);
+    divided.unwrap_or_else(|| vec![old.clone()])
+}
+
+/// Whether `other` has members of `old` that `successor` lacks, and is meant for its callers.
+pub fn inherits<'a>(
+    context: &Context<'a>,
+    old: &Case<'a>,
+    successor: &Case<'a>,
+    other: &Case<'a>,
+) -> bool {
+    let is_known = |name| old.declares(name) || successor.declares(name);
+    let has_moved = |name| other.declares(name) && !successor.declares(name);
+    old.declared().any(has_moved)
+        && other.required().all(is_known)
+        && !Tags::of(context, old).exclude(&Tags::of(context, other))
+}
+
+/// Whether `new` has every member of `old`, and requires no other.
+pub fn absorbs(new: &Case, old: &Case) -> bool {
+    old.has("properties")
+        && old.declared().all(|name| new.declares(name))
+        && (new.required()).all(|name| old.required().any(|other| other == name))
 }
 
 /// Where an old case went.

@@ -137,9 +137,7 @@ impl<'a> Search<'_, 'a> {
             }
         }
         for extra in case.each(EXTRA) {
-            let name = self.new_name(case, &object, &[&extra["name"]])?;
-            let value = self.member(case, &name, &[&extra["value"]], variant)?;
-            object.insert(name, value);
+            self.add_extra(case, &mut object, extra, variant)?;
         }
         let mut optional = case.declared();
         while object.len() < case.counts("minProperties", "maxProperties").0 {
@@ -156,6 +154,26 @@ impl<'a> Search<'_, 'a> {
             }
         }
         Some(object)
+    }
+
+    /// Gives `object` a member that `extra` asks for. The name may be one that `case` declares,
+    /// since `extra` may come from another branch of a union, which does not.
+    fn add_extra(
+        &mut self,
+        case: &Case<'a>,
+        object: &mut Map<String, Value>,
+        extra: &'a Value,
+        variant: usize,
+    ) -> Option<()> {
+        let (context, names) = (self.context, [&extra["name"]]);
+        let declared = case.declared().map(String::from);
+        let declared = declared.filter(|name| context.accepts(&names, &name.as_str().into()));
+        let undeclared = self.new_name(case, object, &names);
+        undeclared.into_iter().chain(declared).find_map(|name| {
+            let value = self.member(case, &name, &[&extra["value"]], variant)?;
+            object.insert(name, value);
+            Some(())
+        })
     }
 
     /// A name that matches `rules`, and that `case` allows but does not declare.

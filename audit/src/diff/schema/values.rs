@@ -101,14 +101,41 @@ impl<'a> Walk<'_, 'a> {
             let free = cases.iter().filter(|case| case.listed().is_none());
             free.copied().collect()
         });
-        let successors = pairing::successors(self.context, &free_was, &free_now);
-        let mut unclaimed = vec![true; free_now.len()];
-        for (case, successor) in free_was.iter().zip(successors) {
+        let context = self.context;
+        let pieces = pairing::pieces(context, &free_was, &free_now);
+        let cases: Vec<_> = pieces.iter().map(|(_, piece)| piece).collect();
+        let successors = pairing::successors(context, &cases, &free_now);
+        // For each new case, the old one that it succeeds.
+        let mut origins = vec![None; free_now.len()];
+        for (&(origin, _), successor) in pieces.iter().zip(&successors) {
+            if let Successor::Own(at) = *successor {
+                origins[at] = Some(origin);
+            }
+        }
+        for ((origin, case), successor) in pieces.iter().zip(successors) {
             let level = level(case, new);
+            let compare = |walk: &mut Self, at: usize| {
+                let is_heir = |&other: &usize| {
+                    other != at
+                        && origins[other].is_none_or(|other| other == *origin)
+                        && pairing::inherits(
+                            context,
+                            free_was[*origin],
+                            free_now[at],
+                            free_now[other],
+                        )
+                };
+                let heirs = (0..free_now.len()).filter(is_heir);
+                let heirs: Vec<_> = heirs.map(|other| free_now[other]).collect();
+                walk.successor(&level, free_now[at], &heirs);
+            };
             let (kind, message) = match successor {
                 Successor::Own(at) => {
-                    unclaimed[at] = false;
-                    self.successor(&level, free_now[at], &free_now);
+                    compare(self, at);
+                    continue;
+                }
+                Successor::Shared(at) if pairing::absorbs(free_now[at], case) => {
+                    compare(self, at);
                     continue;
                 }
                 _ if free_now.is_empty() && case.family != Family::Object => {
@@ -125,13 +152,17 @@ impl<'a> Walk<'_, 'a> {
             match (is_reported, successor) {
                 // Its values are still valid, but its parameters may be gone.
                 (false, Successor::Shared(at)) if free_now[at].has("properties") => {
-                    self.successor(&level, free_now[at], &free_now);
+                    compare(self, at);
                 }
                 (false, Successor::Shared(_)) => self.harmless(&field, &message),
                 _ => {}
             }
         }
-        for (case, _) in free_now.iter().zip(unclaimed).filter(|(_, new)| *new) {
+        for (case, _) in free_now
+            .iter()
+            .zip(origins)
+            .filter(|(_, origin)| origin.is_none())
+        {
             if proof::verdict(self.context, case, old) == Verdict::AllPass {
                 continue;
             }
@@ -142,7 +173,7 @@ impl<'a> Walk<'_, 'a> {
         }
     }
 
-    fn successor(&mut self, level: &Level<'a>, new: &Case<'a>, siblings: &[&Case<'a>]) {
+    fn successor(&mut self, level: &Level<'a>, new: &Case<'a>, heirs: &[&Case<'a>]) {
         // An optional reference to an enclosing definition is a new union around the same case.
         let substance = |case: &Case<'a>| {
             let is_wrapper = |part: &&Value| rules(part).all(|(key, _)| key.ends_with("Of"));
@@ -153,7 +184,7 @@ impl<'a> Walk<'_, 'a> {
         match new.family {
             Family::Object if !self.open_objects.contains(&pair) => {
                 self.open_objects.push(pair);
-                self.members(level, new, siblings);
+                self.members(level, new, heirs);
                 self.open_objects.pop();
             }
             Family::Array => self.items(level, new),

@@ -82,6 +82,13 @@ const EQUIVALENT: &str = r#"
 {"type":"string"} | {"type":"string","minLength":0,"maximum":3}
 {"type":"string","pattern":"^\\d+$"} | {"type":"string","pattern":"^[0-9]+$"}
 {"type":"string","pattern":"^a+$"} | {"type":"string","pattern":"^a+$","minLength":1}
+{"type":"string"} | {"type":"string","pattern":".*"}
+{"type":"string"} | {"type":"string","pattern":"^[\\s\\S]*$"}
+{"type":"string","minLength":1} | {"type":"string","minLength":1,"pattern":"[\\s\\S]+"}
+{"type":"string"} | {"type":["string"]}
+{"const":"a"} | {"enum":["a"]}
+{} | true
+{"type":"object"} | {"type":"object","required":[]}
 {"type":"string"} | {"anyOf":[{"not":{}},{"type":"string"}]}
 {"type":"array"} | {"type":"array","items":{},"uniqueItems":false,"minItems":0}
 {"type":"object"} | {"type":"object","additionalProperties":true,"propertyNames":{"type":"string"}}
@@ -178,12 +185,14 @@ fn a_branch_that_narrows_is_harmless_while_another_takes_its_values() {
 
 #[test]
 fn a_pattern_too_hard_to_search_is_still_failed_by_length() {
-    let [old, new] = ["*", "{0,5}"].map(
-        |digits| json!({"type": "string", "pattern": format!("^(?!^[-+]*$)[-+]?\\d{digits}$")}),
-    );
-    let diff = diff_schemas(&arguments(&old.to_string()), &arguments(&new.to_string()));
-    assert_eq!(lines(&diff), ["pattern_narrowed p"]);
-    assert!(diff.changes[0].example.is_some());
+    let numbers = ["*", "{0,5}"].map(|digits| format!("^(?!^[-+]*$)[-+]?\\d{digits}$"));
+    let names = [1024, 512].map(|most| format!("^.{{1,{most}}}$"));
+    for patterns in [numbers, names] {
+        let [old, new] = patterns.map(|pattern| json!({"type": "string", "pattern": pattern}));
+        let diff = diff_schemas(&arguments(&old.to_string()), &arguments(&new.to_string()));
+        assert_eq!(lines(&diff), ["pattern_narrowed p"]);
+        assert!(diff.changes[0].example.is_some());
+    }
 }
 
 #[test]

@@ -14,6 +14,8 @@ use super::family::Family;
 
 /// Holds a schema's descriptions, defaults and other annotations.
 pub const NOTES: &str = "x-notes";
+/// The note that keeps a spelling which this form erases, and which some clients mind.
+pub const SPELLING: &str = "$spelling";
 /// What every reference starts with. An index into the table follows.
 pub const REF_PREFIX: &str = "#/$defs/";
 
@@ -142,7 +144,8 @@ impl<'a> Reader<'a> {
         match schema {
             Value::Object(_) => {}
             Value::Bool(false) => return Value::Bool(false),
-            Value::Bool(true) | Value::Null => return json!({}),
+            Value::Bool(true) => return json!({NOTES: {SPELLING: true}}),
+            Value::Null => return json!({}),
             other => return json!({NOTES: {"schema": other}}),
         }
         let is_resource = schema["$id"]
@@ -161,8 +164,16 @@ impl<'a> Reader<'a> {
                 notes.insert(key.into(), value.clone());
             }
         }
-        if rules.get("not").is_some_and(|not| *not == json!({})) {
+        if rules.contains_key("not") && (schema["not"] == true || rules["not"] == json!({})) {
             return Value::Bool(false);
+        }
+        let spelling = [
+            list(&schema["type"]).len() == 1,
+            schema.get("const").is_some(),
+            schema["required"] == json!([]),
+        ];
+        if spelling.contains(&true) {
+            notes.insert(SPELLING.into(), json!(spelling));
         }
         if !notes.is_empty() {
             rules.insert(NOTES.into(), notes.into());

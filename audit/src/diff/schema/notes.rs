@@ -6,7 +6,7 @@ use jsonschema::json::cmp::equal;
 use serde_json::Value;
 
 use super::context::{Context, Parts};
-use super::normal::{NOTES, UNREAD, list, members, subschemas};
+use super::normal::{NOTES, SPELLING, UNREAD, list, members, subschemas};
 use super::walk::Walk;
 use crate::diff::change::{Change, Kind, show, was_now};
 
@@ -83,7 +83,7 @@ pub fn compare<'a>(
     keys.sort_unstable();
     keys.dedup();
     let mut is_readable = true;
-    for key in keys {
+    for key in keys.into_iter().filter(|key| *key != SPELLING) {
         let mut sides = [&old, &new].map(|notes| notes.shown.get(key).cloned().unwrap_or_default());
         if let (Some(was), Some(now)) = (old.overridden.get(key), new.overridden.get(key)) {
             sides[0].extend(was);

@@ -7,7 +7,7 @@ use super::context::{Context, Parts, none_of};
 use super::negate::{with_extra, with_item, with_member};
 use super::normal::{holds_schemas, members};
 use super::same::rules;
-use super::sample;
+use super::{sample, scalars};
 
 /// Whether some values of a case fail a schema.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,6 +22,15 @@ pub fn verdict<'a>(context: &Context<'a>, case: &Case<'a>, test: &[&'a Value]) -
     let failing = case.and(&[context.keep(none_of(test))]);
     if sample::find(context, &failing, &|_| true).is_some() {
         return Verdict::SomeFail;
+    }
+    let always_matches = |part: &&Value| {
+        let pattern = part["pattern"]
+            .as_str()
+            .filter(|_| members(part).count() == 1);
+        pattern.is_some_and(|pattern| scalars::always_matches(case, pattern))
+    };
+    if test.iter().all(always_matches) {
+        return Verdict::AllPass;
     }
     // Leaving rules out of the case can only add values, and one odd member cannot then get in
     // the way of a simple question.

@@ -58,7 +58,19 @@ pub fn strings(case: &Case, variant: usize) -> impl Iterator<Item = Value> {
         .chain([plain]);
     let texts = texts.chain(searched).chain(unusual);
     // A pattern too hard to search can often be failed by length alone.
-    let longer = [40, 400].into_iter().filter(|_| case.has(UNLIKE));
+    let past_counts = |pattern: &str| -> Vec<usize> {
+        let counts = pattern
+            .split('}')
+            .filter_map(|text| text.rsplit([',', '{']).next()?.parse().ok());
+        [40, 400]
+            .into_iter()
+            .chain(counts.map(|count: usize| count.saturating_add(1)).max())
+            .collect()
+    };
+    let longer = case
+        .each(UNLIKE)
+        .filter_map(Value::as_str)
+        .flat_map(past_counts);
     let leasts = [min]
         .into_iter()
         .chain(longer.map(move |least| min.max(least).min(max)));
@@ -79,7 +91,10 @@ fn for_patterns(case: &Case, variant: usize, round: usize) -> Vec<String> {
     if like.is_empty() && unlike.is_empty() {
         return Vec::new();
     }
-    let search = |lengths| matching(&like, &unlike, lengths);
+    let search = |lengths| match matching(&like, &unlike, lengths)? {
+        StringSearch::Found(text) => Some(text),
+        StringSearch::NoString | StringSearch::Undecided => None,
+    };
     let wanted = search((min.max(1).saturating_add(variant + round), max));
     if round > 0 {
         return wanted.into_iter().collect();
@@ -94,8 +109,15 @@ fn for_patterns(case: &Case, variant: usize, round: usize) -> Vec<String> {
     found.into_iter().chain(written_out.flatten()).collect()
 }
 
-/// A shortest string of these lengths that matches all of `like` and none of `unlike`.
-fn matching(like: &[&str], unlike: &[&str], (min, max): (usize, usize)) -> Option<String> {
+/// Whether every string of `case` is sure to match `pattern`.
+pub fn always_matches(case: &Case, pattern: &str) -> bool {
+    let like: Vec<_> = case.each("pattern").filter_map(Value::as_str).collect();
+    let search = matching(&like, &[pattern], case.counts("minLength", "maxLength"));
+    matches!(search, Some(StringSearch::NoString))
+}
+
+/// Looks for a shortest string of these lengths that matches all of `like` and none of `unlike`.
+fn matching(like: &[&str], unlike: &[&str], (min, max): (usize, usize)) -> Option<StringSearch> {
     // The search writes a count out as that many states, so long ones are left to `resized`.
     const LONGEST: usize = 300;
     let pieces = |pattern: &str| split_leading_lookaheads(pattern).unwrap_or(vec![pattern.into()]);
@@ -110,10 +132,7 @@ fn matching(like: &[&str], unlike: &[&str], (min, max): (usize, usize)) -> Optio
     };
     like.push(format!("(?s)^.{{{},{max}}}$", min.min(LONGEST)));
     let [like, unlike] = [&like, &unlike].map(|all| all.iter().map(|p| &**p).collect::<Vec<_>>());
-    match string_matching(&like, &unlike) {
-        StringSearch::Found(text) => Some(text),
-        StringSearch::NoString | StringSearch::Undecided => None,
-    }
+    Some(string_matching(&like, &unlike))
 }
 
 /// `text` cut to `max` characters, or stretched to `min` by repeating each character in turn.

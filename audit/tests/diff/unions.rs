@@ -122,3 +122,12 @@ fn the_last_of_many_alternatives_has_its_example_too() {
         assert_eq!(diff.changes[0].example, Some(json!({"kind": count})));
     }
 }
+
+#[test]
+fn a_tag_that_may_be_left_out_divides_an_object_too() {
+    let part = |properties| closed(object(properties, &[]));
+    let old = part(json!({"kind": {"enum": ["a", "b"]}, "a": {}, "b": {}}));
+    let new = ["a", "b"].map(|kind| part(json!({"kind": {"enum": [kind]}, kind: {}})));
+    let expected = ["constraint_narrowed p.b", "constraint_narrowed p.a"];
+    assert_changes(&old, &any_of(new), &expected);
+}

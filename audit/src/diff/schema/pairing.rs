@@ -92,7 +92,7 @@ fn divided<'a>(context: &Context<'a>, old: &Case<'a>, new: &[Tags<'a>]) -> Vec<C
         let is_divided = related.len() > 1 && !(0..related.len()).any(has_all);
         is_divided.then(|| groups.into_values().rev().map(piece).collect())
     };
-    let divided = old.required().find_map(divide);
+    let divided = old.required().chain(old.declared()).find_map(divide);
     divided.unwrap_or_else(|| vec![old.clone()])
 }
 

@@ -58,19 +58,8 @@ pub fn strings(case: &Case, variant: usize) -> impl Iterator<Item = Value> {
         .chain([plain]);
     let texts = texts.chain(searched).chain(unusual);
     // A pattern too hard to search can often be failed by length alone.
-    let past_counts = |pattern: &str| -> Vec<usize> {
-        let counts = pattern
-            .split('}')
-            .filter_map(|text| text.rsplit([',', '{']).next()?.parse().ok());
-        [40, 400]
-            .into_iter()
-            .chain(counts.map(|count: usize| count.saturating_add(1)).max())
-            .collect()
-    };
-    let longer = case
-        .each(UNLIKE)
-        .filter_map(Value::as_str)
-        .flat_map(past_counts);
+    let unlike = case.each(UNLIKE).filter_map(Value::as_str);
+    let longer = unlike.flat_map(|pattern| [40, 400].into_iter().chain(past_counts(pattern)));
     let leasts = [min]
         .into_iter()
         .chain(longer.map(move |least| min.max(least).min(max)));
@@ -80,6 +69,13 @@ pub fn strings(case: &Case, variant: usize) -> impl Iterator<Item = Value> {
             .flat_map(move |text| resized(text, least, max))
     };
     leasts.flat_map(sized).map(Value::String)
+}
+
+/// One more than the highest count in `pattern`, such as the 512 of `.{1,512}`.
+fn past_counts(pattern: &str) -> Option<usize> {
+    let count = |text: &str| text.rsplit([',', '{']).next()?.parse::<u16>().ok();
+    let highest = pattern.split('}').filter_map(count).max()?;
+    Some(usize::from(highest) + 1)
 }
 
 /// Strings for the patterns of `case`. Each `round` and `variant` asks for a longer one, which is

@@ -46,7 +46,8 @@ impl Context {
 
     /// Tells the client how far the call has come, if it asked to be told.
     ///
-    /// `done` must grow from one report to the next.
+    /// `done` must grow from one report to the next. It waits for a client that reads
+    /// slowly, until the call is cancelled.
     pub async fn progress(&self, done: f64, total: Option<f64>, message: Option<&str>) {
         let Some(token) = self
             .meta()
@@ -58,8 +59,9 @@ impl Context {
         let mut progress = ProgressNotificationParam::new(token, done);
         progress.total = total;
         progress.message = message.map(str::to_owned);
-        // A client that has gone is no reason to stop a tool halfway.
-        let _ = self.peer().notify_progress(progress).await;
+        // A client that has gone, or has stopped reading, is no reason to stop a tool halfway.
+        let sent = self.peer().notify_progress(progress);
+        let _ = self.0.request.ct.run_until_cancelled(sent).await;
     }
 
     /// [`progress`](Self::progress), for a plain `fn`.

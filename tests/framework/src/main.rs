@@ -89,6 +89,16 @@ fn steps(context: Context) {
     }
 }
 
+/// Reports more than a client that is not reading has room for.
+#[mcp_tool]
+async fn talkative_write(context: Context) {
+    let report = " ".repeat(2 << 20);
+    for step in 0..8 {
+        context.progress(step.into(), None, Some(&report)).await;
+    }
+    eprintln!("write finished");
+}
+
 /// Asks the client for something, twice.
 #[mcp_tool]
 async fn ask(context: Context) -> Result<&'static str, rmcp::ServiceError> {

@@ -282,6 +282,14 @@ fn a_client_that_stops_reading_is_pushed_back_and_loses_nothing() {
 }
 
 #[test]
+fn a_write_that_is_told_to_stop_does_not_wait_for_its_progress_to_be_read() {
+    let mut server = Process::initialized(&["timeout=2000"]);
+    let params = json!({ "name": "talkative_write", "_meta": { "progressToken": "p" } });
+    server.send(request(1, "tools/call", params));
+    server.logs("write finished");
+}
+
+#[test]
 fn the_end_of_input_before_initialize_is_a_clean_exit() {
     let mut server = Process::start(&[]);
     server.input = None;

@@ -114,7 +114,7 @@ impl Root {
             name: param.name.into(),
             required: !input.optional && default.is_none(),
             doc: doc.map(Into::into),
-            default: default.clone(),
+            default: default.clone().map(|value| shape.steady(value)),
             shape,
         });
         Ok(default.map_or(Plan::Plain, |value| Plan::Default(value.into())))
@@ -200,7 +200,7 @@ fn checked_default(
         problems.add("", refusal);
     }
     match problems.is_empty() {
-        true => Ok(shape.steady(value)),
+        true => Ok(value),
         false => Err(format!(
             "its default, {written}, would be refused: {}",
             problems.in_one_line()

@@ -50,7 +50,7 @@ pub fn screen(
 ) {
     let mut walker = Walker::new(definitions, Mode::Exact);
     let verdict = walker.check(shape, value);
-    if verdict.dropped > 0 && !may_drop && problems.is_empty() {
+    if verdict.lossy && !may_drop && problems.is_empty() {
         problems.add_verdict(definitions, &verdict, value);
     }
     if walker.would_stall_serde() {

@@ -14,10 +14,12 @@ pub const MOST_PROBLEMS: usize = 50;
 pub struct Verdict<'s> {
     /// Problems that `serde` or a validator would refuse as well.
     pub wrong: usize,
-    /// How many of those are bounds that only `schemars` knows of.
+    /// How many of those, and of the slips, `serde` would not notice, such as a bound.
     pub unseen: usize,
     /// Keys that `serde` would drop.
     pub dropped: usize,
+    /// Whether `serde` would drop a key, perhaps in another variant than the one reported on.
+    pub lossy: bool,
     pub slips: usize,
     /// How many of the value's own members the shape knows. It tells which variant was meant.
     pub affinity: usize,
@@ -70,6 +72,14 @@ impl<'s> Verdict<'s> {
         }
     }
 
+    /// A problem that `serde` would let pass.
+    pub fn unseen(problem: Problem<'s>) -> Self {
+        Self {
+            unseen: 1,
+            ..Self::wrong(problem)
+        }
+    }
+
     pub fn slipped(finding: Finding<'s>) -> Self {
         Self {
             slips: 1,
@@ -85,6 +95,24 @@ impl<'s> Verdict<'s> {
     pub fn is_exact(&self) -> bool {
         self.faults() + self.slips == 0
     }
+
+    /// Whether `serde` would read the value as it stands, even if by dropping keys.
+    pub fn is_readable(&self) -> bool {
+        self.wrong + self.slips == self.unseen
+    }
+
+    /// This verdict on a union, given that `serde` would take the variant that `read` is about.
+    pub fn read_as(self, read: Self) -> Self {
+        // Its dropped keys say more than "no variant fits" does.
+        if self.faults() > 0 && read.dropped > 0 && read.affinity >= self.affinity {
+            return read;
+        }
+        Self {
+            unseen: self.wrong + self.slips,
+            lossy: read.lossy,
+            ..self
+        }
+    }
 }
 
 /// Adds up the verdicts on the members of one array or object.
@@ -98,13 +126,14 @@ impl<'s> Tally<'s> {
     pub fn add(&mut self, step: impl FnOnce() -> Step, member: Verdict<'s>) {
         let total = &mut self.total;
         // `serde` stops at the first member that it refuses.
-        if total.wrong == total.unseen {
+        if total.wrong <= total.unseen {
             total.work = total.work.saturating_add(member.work);
         }
         let listed = total.faults() < MOST_PROBLEMS;
         total.wrong += member.wrong;
         total.unseen += member.unseen;
         total.dropped += member.dropped;
+        total.lossy |= member.lossy;
         total.slips += member.slips;
         if listed && !member.is_exact() {
             self.findings.push((step(), member.finding));

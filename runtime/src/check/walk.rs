@@ -159,12 +159,17 @@ impl<'s> Walker<'s> {
         for (index, item) in items.iter().enumerate() {
             let mut verdict = self.member(list.prefix.get(index).unwrap_or(&list.items), item);
             if list.unique && verdict.is_exact() && !seen.insert(json::normal(item)) {
-                verdict = Verdict::wrong(Problem::Repeated);
+                verdict = Verdict::unseen(Problem::Repeated);
             }
             tally.add(|| Step::Index(index), verdict);
         }
         if !list.count.admits(items.len() as u64) {
-            tally.add(|| Step::Here, Verdict::wrong(Problem::Expected(shape)));
+            // `serde` counts the items of a tuple or an array only.
+            let verdict = match list.count.max == Some(list.count.min) {
+                true => Verdict::wrong(Problem::Expected(shape)),
+                false => Verdict::unseen(Problem::Expected(shape)),
+            };
+            tally.add(|| Step::Here, verdict);
         }
         tally.finish(1)
     }
@@ -174,17 +179,9 @@ impl<'s> Walker<'s> {
         let (mut known, mut required) = (0, 0);
         for (key, value) in members {
             let field = record.field(key);
-            let patterned = || {
-                record
-                    .patterns
-                    .iter()
-                    .find(|(pattern, _)| pattern.regex.is_match(key))
-            };
-            let taker = match (field, &record.rest) {
-                (Some(field), _) => Some(&field.shape),
-                (None, Rest::Taken(rest)) => Some(patterned().map_or(rest, |(_, shape)| shape)),
-                (None, _) => patterned().map(|(_, shape)| shape),
-            };
+            let taker = field
+                .map(|field| &field.shape)
+                .or_else(|| record.unnamed(key));
             known += usize::from(taker.is_some());
             required += usize::from(field.is_some_and(|field| field.required));
 
@@ -192,9 +189,15 @@ impl<'s> Walker<'s> {
                 Some(shape) => self.member(shape, value),
                 None => self.unknown(record),
             };
-            let optional = field.is_some_and(|field| !field.required);
-            if verdict.wrong > 0 && value.is_null() && optional && self.mode == Mode::Forgiving {
-                verdict = Verdict::slipped(Finding::Unset);
+            if verdict.wrong > 0
+                && value.is_null()
+                && let Some(field) = field.filter(|field| !field.required)
+            {
+                if self.mode == Mode::Forgiving {
+                    verdict = Verdict::slipped(Finding::Unset);
+                }
+                // A field with no default is an `Option`, which reads `null`.
+                verdict.unseen = field.default.is_none().into();
             }
             tally.add(|| Step::Key(key.clone()), verdict);
         }
@@ -207,7 +210,7 @@ impl<'s> Walker<'s> {
             }
         }
         if !record.count.admits(members.len() as u64) {
-            tally.add(|| Step::Here, Verdict::wrong(Problem::Expected(shape)));
+            tally.add(|| Step::Here, Verdict::unseen(Problem::Expected(shape)));
         }
         tally.finish(known)
     }
@@ -220,6 +223,7 @@ impl<'s> Walker<'s> {
             _ => Verdict {
                 wrong: 0,
                 dropped: 1,
+                lossy: true,
                 ..refused
             },
         }
@@ -261,14 +265,23 @@ impl<'s> Walker<'s> {
             affinity: 0,
             ..Verdict::wrong(Problem::Expected(shape))
         };
+        // Where numbers are taken, one that is out of range is no slip for a string.
+        let stays_a_number = value.is_number() && shape.takes_numbers();
+        let mut read = None;
         let mut work = 0_usize;
         self.trials += 1;
         for variant in &union.variants {
+            if stays_a_number && matches!(variant.kind, Kind::String(_)) {
+                continue;
+            }
             let verdict = self.check(variant, value);
             work = work.saturating_add(verdict.work);
             // `serde` settles for the first variant that it can read, even by dropping keys.
-            let readable = verdict.wrong == verdict.unseen && verdict.slips == 0;
-            let settled = verdict.is_exact() || union.in_order && readable && verdict.dropped > 0;
+            let readable = verdict.is_readable();
+            if readable && read.is_none() && !verdict.is_exact() {
+                read = Some(verdict.clone());
+            }
+            let settled = verdict.is_exact() || union.in_order && readable && verdict.lossy;
             if rank(&verdict) < rank(&best) {
                 best = verdict;
             }
@@ -277,6 +290,9 @@ impl<'s> Walker<'s> {
             }
         }
         self.trials -= 1;
+        if let Some(read) = read.filter(|_| !best.is_exact()) {
+            best = best.read_as(read);
+        }
         if union.in_order {
             best.work = work;
         }

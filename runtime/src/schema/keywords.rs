@@ -11,6 +11,9 @@ use crate::json;
 const SPACES: &str =
     r"\s\x{a0}\x{1680}\x{2000}-\x{200a}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}";
 
+/// `f32::MAX` as it is written, which is a hair above its exact value and reads back as that.
+pub const LARGEST_F32: f64 = 3.402_823_5e38;
+
 pub fn pattern(source: &str) -> Result<Pattern, String> {
     let mut translated = String::new();
     let mut in_class = false;
@@ -122,8 +125,8 @@ fn capacity(format: &str) -> Option<(Number, Number)> {
         "uint" => (0.into(), usize::MAX.into()),
         // `serde` would turn anything larger into infinity.
         "float" => (
-            Number::from_f64(f32::MIN.into())?,
-            Number::from_f64(f32::MAX.into())?,
+            Number::from_f64(-LARGEST_F32)?,
+            Number::from_f64(LARGEST_F32)?,
         ),
         _ => return None,
     })

@@ -8,6 +8,7 @@ mod keywords;
 mod read;
 mod render;
 mod shape;
+mod steady;
 mod union;
 
 pub use clauses::NULLABLE;

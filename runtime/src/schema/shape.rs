@@ -189,6 +189,14 @@ impl Shape {
         Self::of(Kind::Object(Arc::new(record)))
     }
 
+    /// Whether a number is among the types that it names.
+    pub fn takes_numbers(&self) -> bool {
+        match &self.kind {
+            Kind::Union(union) => union.variants.iter().any(Self::takes_numbers),
+            kind => matches!(kind, Kind::Number(_)),
+        }
+    }
+
     /// Applies `#[arg(min)]` or `#[arg(max)]` to whatever this type has: a value,
     /// a length or a count.
     pub fn limit(&mut self, end: End, value: &Number) -> Result<(), String> {
@@ -206,6 +214,13 @@ impl Shape {
             Kind::Array(list) => &mut list.count,
             Kind::Object(record) if record.fields.is_empty() => &mut Arc::make_mut(record).count,
             Kind::Union(union) => {
+                let is_other =
+                    |variant: &Shape| !variant.takes_numbers() && variant.kind != Kind::Null;
+                if union.variants.iter().any(Self::takes_numbers)
+                    && union.variants.iter().any(is_other)
+                {
+                    return Err(NOT_ONLY_NUMBERS.into());
+                }
                 let variants = Arc::make_mut(union).variants.iter_mut();
                 let mut variants = variants.filter(|variant| variant.kind != Kind::Null);
                 return variants.try_for_each(|variant| variant.limit(end, value));
@@ -220,36 +235,6 @@ impl Shape {
             .admits(count.min)
             .then_some(())
             .ok_or(NOTHING_FITS.into())
-    }
-
-    /// A default of this shape in the one form that every run serves.
-    pub fn steady(&self, mut default: Value) -> Value {
-        match (&self.kind, &mut default) {
-            // A `HashSet` or a `HashMap` has a new order each time.
-            (Kind::Array(list), Value::Array(items)) if list.unique => {
-                items.sort_by_key(Value::to_string)
-            }
-            (Kind::Object(record), Value::Object(members)) if record.is_open() => {
-                members.sort_keys()
-            }
-            // `schemars` widens an `f32`, and 0.7 becomes 0.699999988079071.
-            (Kind::Number(_), Value::Number(number)) if number.is_f64() => {
-                let narrow = number
-                    .as_f64()
-                    .map(|wide| wide as f32)
-                    .filter(|&narrow| number.as_f64() == Some(narrow.into()));
-                if let Some(narrow) = narrow.filter(|_| self.is_f32()) {
-                    return json::to_value(narrow).unwrap_or(default);
-                }
-            }
-            _ => {}
-        }
-        default
-    }
-
-    fn is_f32(&self) -> bool {
-        let largest = |(_, max): &(Number, Number)| max.as_f64() == Some(f32::MAX.into());
-        matches!(&self.kind, Kind::Number(numeric) if numeric.capacity.as_ref().is_some_and(largest))
     }
 
     /// Whether `test` holds for any doc in this shape.
@@ -274,6 +259,8 @@ impl Shape {
 }
 
 const NOTHING_FITS: &str = "no value fits between its `min` and its `max`; widen them";
+const NOT_ONLY_NUMBERS: &str = "it takes a number or something else, such as a decimal in a string, \
+                                whose value `min` and `max` cannot bound; check it in the tool";
 
 impl Numeric {
     /// Keeps the tighter of two bounds.
@@ -316,6 +303,18 @@ impl Count {
 impl Record {
     pub fn field(&self, name: &str) -> Option<&Field> {
         self.fields.iter().find(|field| field.name == name)
+    }
+
+    /// The shape of a member whose key is no field's, if it takes that key.
+    pub fn unnamed(&self, key: &str) -> Option<&Arc<Shape>> {
+        let mut patterns = self.patterns.iter();
+        match (
+            patterns.find(|(pattern, _)| pattern.regex.is_match(key)),
+            &self.rest,
+        ) {
+            (Some((_, shape)), _) | (None, Rest::Taken(shape)) => Some(shape),
+            (None, _) => None,
+        }
     }
 
     /// Whether it takes keys that it does not name.

@@ -99,6 +99,15 @@ refused! {
 }
 
 refused! {
+    ambiguous_bounds: ["`amount`: it takes a number or something else"];
+    #[derive(Deserialize, JsonSchema)]
+    #[serde(untagged)]
+    enum Decimal { Text(String), Number(f64) }
+    #[mcp_tool(description = "Text.")]
+    fn pay(#[arg(max = 100)] amount: Decimal) {}
+}
+
+refused! {
     flattening: ["two parameters answer to `limit`", "`choice`: `flatten` needs a plain struct"];
     #[derive(Deserialize, JsonSchema)]
     struct Page { limit: u8 }

@@ -1,6 +1,6 @@
 //! Places where `serde` or `schemars`, left alone, would misread a call or a result.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -19,6 +19,21 @@ types! {
     enum Sized { Small { #[schemars(range(max = 5))] n: u32 }, Big { n: u32, confirm: bool } }
     #[serde(untagged)]
     enum Widths { Byte { n: u8 }, Wide { n: u32, signed: bool } }
+    #[serde(untagged)]
+    enum Filter { Age { days: u8 }, Owner { owner: Option<String> } }
+    #[serde(untagged)]
+    enum Target { Filter(Filter), Id { id: u8 }, Other(Value) }
+    #[serde(untagged)]
+    enum Event {
+        Known {
+            note: Option<String>,
+            #[schemars(length(max = 2))] tags: Option<HashSet<u8>>,
+            #[schemars(inner(range(max = 5)))] marks: Option<Vec<Option<u8>>>,
+        },
+        Other(Value),
+    }
+    #[serde(untagged)]
+    enum Ticket { Number(#[schemars(range(min = 1))] u8), Title(String) }
     struct Word { #[schemars(pattern(r"^\S+$"))] text: String }
     enum Add { Add }
     enum Mul { Mul }
@@ -28,6 +43,12 @@ types! {
         #[serde(default = "seven_tenths")] #[schemars(range(min = 0.7, max = 1.1))] ratio: f32,
         #[serde(default = "digits")] digits: HashSet<u8>,
     }
+    #[serde(tag = "kind", content = "of")]
+    enum Group { Set(HashSet<u8>), List(Vec<u8>) }
+    struct Presets {
+        #[serde(default = "tunings")] tunings: HashMap<String, Vec<Option<Tuning>>>,
+        #[serde(default = "groups")] groups: (Group, Group),
+    }
 }
 
 fn seven_tenths() -> f32 {
@@ -36,6 +57,15 @@ fn seven_tenths() -> f32 {
 
 fn digits() -> HashSet<u8> {
     (0..10).collect()
+}
+
+fn tunings() -> HashMap<String, Vec<Option<Tuning>>> {
+    let (ratio, digits) = (seven_tenths(), digits());
+    [("warm".into(), vec![Some(Tuning { ratio, digits })])].into()
+}
+
+fn groups() -> (Group, Group) {
+    (Group::Set(digits()), Group::List(vec![2, 1]))
 }
 
 /// Takes them all.
@@ -63,6 +93,27 @@ fn loose(_word: Word) {}
 #[mcp_tool]
 fn tune(#[arg(flatten)] tuning: Tuning) -> Json<Tuning> {
     Json(tuning)
+}
+
+/// Has defaults with parts.
+#[mcp_tool]
+fn presets(
+    #[arg(flatten)] _presets: Presets,
+    #[arg(default = json!({ "year": -1, "name": 1 }))] sort: serde_json::Map<String, Value>,
+) -> String {
+    json!(sort).to_string()
+}
+
+/// Takes choices.
+#[mcp_tool]
+fn choose(target: Option<Target>, ticket: Option<Ticket>, event: Option<Event>) -> String {
+    json!([target, ticket, event]).to_string()
+}
+
+/// Returns its arguments.
+#[mcp_tool]
+fn extremes(low: f32, high: f32) -> Json<[f32; 2]> {
+    Json([low, high])
 }
 
 async fn answer(tool: &str, arguments: Value) -> String {
@@ -95,6 +146,24 @@ async fn no_key_is_dropped_in_silence() {
     ] {
         assert_says(&answer(tool, arguments).await, &[says]);
     }
+}
+
+/// A later variant fits each of these, but `serde` would never get to it.
+#[tokio::test]
+async fn an_earlier_variant_cannot_swallow_a_key() {
+    for arguments in [
+        json!({ "target": { "id": 7 } }),
+        json!({ "event": { "id": 7, "note": null } }),
+        json!({ "event": { "id": 7, "tags": [1, 1] } }),
+        json!({ "event": { "id": 7, "tags": [1, 2, 3] } }),
+        json!({ "event": { "id": 7, "marks": [6] } }),
+    ] {
+        assert_says(&answer("choose", arguments).await, &[".id`: unknown name"]);
+    }
+    assert_says(
+        &answer("choose", json!({ "target": { "days": "7" } })).await,
+        &[r#"{"days":7}"#],
+    );
 }
 
 /// Were `serde` let loose on these, they would never return.
@@ -142,5 +211,53 @@ async fn an_f32_keeps_its_digits_and_a_set_its_order() {
     assert_eq!(
         properties["digits"]["default"],
         json!([0, 1, 2, 3, 4, 5, 6, 7, 8, 9])
+    );
+}
+
+#[tokio::test]
+async fn a_default_is_served_alike_on_every_run_at_any_depth() {
+    let properties = &served(&client(here!()), "presets").await["inputSchema"]["properties"];
+    let digits = Vec::from_iter(0..10);
+    assert_eq!(
+        properties["tunings"]["default"],
+        json!({ "warm": [{ "ratio": 0.7, "digits": digits }] })
+    );
+    assert_eq!(
+        properties["groups"]["default"],
+        json!([{ "kind": "Set", "of": digits }, { "kind": "List", "of": [2, 1] }])
+    );
+}
+
+#[tokio::test]
+async fn a_default_reaches_the_function_in_the_order_written() {
+    assert_eq!(
+        answer("presets", json!({})).await,
+        r#"{"year":-1,"name":1}"#
+    );
+}
+
+#[tokio::test]
+async fn a_number_out_of_range_does_not_pass_as_text() {
+    for ticket in [0, 256] {
+        assert_says(
+            &answer("choose", json!({ "ticket": ticket })).await,
+            &["`ticket`: expected an integer from 1 to 255, or a string"],
+        );
+    }
+    assert_eq!(
+        answer("choose", json!({ "ticket": 7.0 })).await,
+        "[null,7,null]"
+    );
+}
+
+#[tokio::test]
+async fn the_largest_f32_is_an_f32() {
+    assert_eq!(
+        answer(
+            "extremes",
+            json!({ "low": -3.4028235e38, "high": f32::MAX })
+        )
+        .await,
+        r#"{"result":[-3.4028235e+38,3.4028235e+38]}"#
     );
 }

@@ -126,7 +126,6 @@ fn named(
 ) -> Option<Argument> {
     let value = match (value, plan) {
         (None, Plan::Default(default)) => (**default).clone(),
-
         (Some(value), _) => value,
         (None, _) => {
             return (codec.absent)().or_else(|| {

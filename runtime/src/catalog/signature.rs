@@ -107,17 +107,21 @@ impl Root {
             .map(|default| default.value("default"))
             .transpose()?;
         let default = default.filter(|default| !(default.is_null() && input.optional));
-        let default = default
-            .map(|value| checked_default(value, &shape, codec, types))
-            .transpose()?;
+        let (served, plan) = match default {
+            Some(written) => {
+                let (mended, given) = checked_default(written, &shape, codec, types)?;
+                (Some(shape.steady(mended)), Plan::Default(given.into()))
+            }
+            None => (None, Plan::Plain),
+        };
         self.record.fields.push(Field {
             name: param.name.into(),
-            required: !input.optional && default.is_none(),
+            required: !input.optional && served.is_none(),
             doc: doc.map(Into::into),
-            default: default.clone().map(|value| shape.steady(value)),
+            default: served,
             shape,
         });
-        Ok(default.map_or(Plan::Plain, |value| Plan::Default(value.into())))
+        Ok(plan)
     }
 
     fn flatten(&mut self, shape: &Shape, optional: bool) -> Result<Plan, String> {
@@ -185,22 +189,25 @@ impl Root {
     }
 }
 
+/// A default as it fits the schema, and as the function is to get it.
 fn checked_default(
-    mut value: Value,
+    written: Value,
     shape: &Shape,
     codec: &Codec,
     types: &Types,
-) -> Result<Value, String> {
+) -> Result<(Value, Value), String> {
     let mut problems = Problems::default();
-    let written = value.to_string();
-    check::conform(&types.definitions, shape, &mut value, &mut problems);
+    let mut mended = written.clone();
+    check::conform(&types.definitions, shape, &mut mended, &mut problems);
     if problems.is_empty()
-        && let Err(refusal) = (codec.decode)(value.clone())
+        && let Err(refusal) = (codec.decode)(mended.clone())
     {
         problems.add("", refusal);
     }
     match problems.is_empty() {
-        true => Ok(value),
+        // Mending drops a `None`, which `serde` would fill with the field's own default.
+        true if (codec.decode)(written.clone()).is_ok() => Ok((mended, written)),
+        true => Ok((mended.clone(), mended)),
         false => Err(format!(
             "its default, {written}, would be refused: {}",
             problems.in_one_line()

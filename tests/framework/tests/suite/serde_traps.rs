@@ -261,3 +261,25 @@ async fn the_largest_f32_is_an_f32() {
         r#"{"result":[-3.4028235e+38,3.4028235e+38]}"#
     );
 }
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct Retry {
+    #[serde(default = "three_times")]
+    times: Option<u8>,
+}
+
+fn three_times() -> Option<u8> {
+    Some(3)
+}
+
+/// Tells how often it would retry.
+#[mcp_tool]
+fn retries(#[arg(default = Retry { times: None })] retry: Retry) -> String {
+    format!("{:?}", retry.times)
+}
+
+#[tokio::test]
+async fn a_none_in_a_default_stays_none() {
+    assert_eq!(answer("retries", json!({})).await, "None");
+    assert_eq!(answer("retries", json!({ "retry": {} })).await, "Some(3)");
+}

@@ -22,17 +22,25 @@ pub fn take() -> io::Result<(File, File)> {
     Ok((input.into(), output.into()))
 }
 
-/// Cancels `ended` when the client closes its end, which a reader that is held back would not see.
+/// Cancels an end's token when the client closes it. A reader that is held back would not
+/// see that, and nor would a writer with nothing to write.
 #[cfg(unix)]
-pub fn on_hang_up(input: &File, ended: tokio_util::sync::CancellationToken) -> io::Result<()> {
+pub fn on_hang_up(ends: [(&File, &tokio_util::sync::CancellationToken); 2]) -> io::Result<()> {
     use rustix::event::{PollFd, PollFlags, poll};
 
-    let input = input.try_clone()?;
+    let [input, output] = ends.map(|(file, _)| file.try_clone());
+    let (input, output) = (input?, output?);
+    let tokens = ends.map(|(_, token)| token.clone());
     let watch = move || {
-        let mut watched = [PollFd::new(&input, PollFlags::HUP)];
+        // Linux tells of a closed output unasked. Asked, macOS would tell of a one-way socket too.
+        let mut watched = [
+            PollFd::new(&input, PollFlags::HUP),
+            PollFd::new(&output, PollFlags::empty()),
+        ];
         let _ = rustix::io::retry_on_intr(|| poll(&mut watched, None));
-        if watched[0].revents().contains(PollFlags::HUP) {
-            ended.cancel();
+        let is_closed = |end: &PollFd| end.revents().intersects(PollFlags::HUP | PollFlags::ERR);
+        if let Some(at) = watched.iter().position(is_closed) {
+            tokens[at].cancel();
         }
     };
     std::thread::Builder::new()

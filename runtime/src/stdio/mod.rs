@@ -108,7 +108,7 @@ async fn serve(server: Server, signalled: impl Future<Output = ()>) -> Result<()
     let grace = tokio::select! {
         served = &mut session => return served,
         () = signalled => GRACE,
-        () = outbox.broken() => GRACE,
+        () = outbox.broken.cancelled() => GRACE,
         () = overdue => LAST_GRACE,
     };
 

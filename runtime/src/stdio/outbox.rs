@@ -20,7 +20,8 @@ pub struct Outbox {
     filled: Condvar,
     room_for_threads: Condvar,
     room_for_tasks: Notify,
-    broken: CancellationToken,
+    /// Cancelled when the client has closed its end.
+    pub broken: CancellationToken,
     ended: CancellationToken,
 }
 
@@ -106,11 +107,6 @@ impl Outbox {
         self.state().closed = true;
         self.filled.notify_one();
         self.ended.cancelled().await;
-    }
-
-    /// Ends when the client has closed its end.
-    pub async fn broken(&self) {
-        self.broken.cancelled().await;
     }
 
     /// The writer thread.

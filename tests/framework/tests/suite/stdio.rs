@@ -406,6 +406,37 @@ fn closed_output_lets_writes_finish_and_exits_with_the_input_open() {
     assert_eq!(server.exit_code(), Some(0));
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn an_idle_server_exits_when_its_output_closes_and_not_when_it_is_one_way() {
+    use std::os::fd::OwnedFd;
+    let pipe = std::io::pipe().unwrap();
+    let socket = std::os::unix::net::UnixStream::pair().unwrap();
+    socket.0.shutdown(std::net::Shutdown::Write).unwrap();
+    let channels: [(OwnedFd, OwnedFd); 2] = [
+        (pipe.0.into(), pipe.1.into()),
+        (socket.0.into(), socket.1.into()),
+    ];
+    for (ours, theirs) in channels {
+        let mut command = Process::command(&[]);
+        command.stdin(std::process::Stdio::piped()).stdout(theirs);
+        let mut child = command.spawn().unwrap();
+        let input = child.stdin.take().unwrap();
+        let mut server = Process::of(child, input, std::io::empty());
+        let mut answers =
+            std::io::BufRead::lines(std::io::BufReader::new(std::fs::File::from(ours)));
+        for message in [
+            initialize("2025-11-25"),
+            call(1, "sleep", json!({ "ms": 50 })),
+        ] {
+            server.send(message);
+            assert!(!answers.next().unwrap().unwrap().contains("cancelled"));
+        }
+        drop(answers);
+        assert_eq!(server.exit_code(), Some(0));
+    }
+}
+
 #[tokio::test]
 async fn run_inside_a_runtime_names_the_fix() {
     assert_says(

@@ -76,7 +76,7 @@ fn over_http(options: &Options) {
 
 /// A request holds all that is looked for in its answer, so `cat` can stand in for a server.
 fn ceiling(options: &Options) {
-    let note = "The same client against `cat`, which no server can beat.";
+    let note = "The same client against `cat`, which does no work.";
     let mut table = Table::new(options, "The load generator", note, &["Calls a second"]);
     let call = Call::echo(Era::Stateless, "echo");
     for channel in Channel::BOTH {

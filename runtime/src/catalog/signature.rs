@@ -204,15 +204,16 @@ fn checked_default(
     {
         problems.add("", refusal);
     }
-    match problems.is_empty() {
-        // Mending drops a `None`, which `serde` would fill with the field's own default.
-        true if (codec.decode)(written.clone()).is_ok() => Ok((mended, written)),
-        true => Ok((mended.clone(), mended)),
-        false => Err(format!(
-            "its default, {written}, would be refused: {}",
-            problems.in_one_line()
-        )),
+    if !problems.is_empty() {
+        let problems = problems.in_one_line();
+        return Err(format!(
+            "its default, {written}, would be refused: {problems}"
+        ));
     }
+    // Mending drops a `None`, which `serde` would fill with the field's own default.
+    let is_readable = written == mended || (codec.decode)(written.clone()).is_ok();
+    let given = if is_readable { written } else { mended.clone() };
+    Ok((mended, given))
 }
 
 /// A lenient tool checks only the parameters that its author has given a `min` or a `max`.

@@ -3,6 +3,9 @@
 use std::fs::File;
 use std::io;
 
+#[cfg(unix)]
+use tokio_util::sync::CancellationToken;
+
 /// Private copies of standard input and output.
 ///
 /// The originals then lead to the null device and to stderr, so a stray
@@ -22,25 +25,30 @@ pub fn take() -> io::Result<(File, File)> {
     Ok((input.into(), output.into()))
 }
 
-/// Cancels an end's token when the client closes it. A reader that is held back would not
-/// see that, and nor would a writer with nothing to write.
+/// Cancels `ended` when the client closes the input, or else `broken` when it closes the output.
+/// A reader that is held back would not see that, and nor would a writer with nothing to write.
 #[cfg(unix)]
-pub fn on_hang_up(ends: [(&File, &tokio_util::sync::CancellationToken); 2]) -> io::Result<()> {
+pub fn on_hang_up(
+    input: &File,
+    ended: CancellationToken,
+    output: &File,
+    broken: CancellationToken,
+) -> io::Result<()> {
     use rustix::event::{PollFd, PollFlags, poll};
 
-    let [input, output] = ends.map(|(file, _)| file.try_clone());
-    let (input, output) = (input?, output?);
-    let tokens = ends.map(|(_, token)| token.clone());
+    let (input, output) = (input.try_clone()?, output.try_clone()?);
     let watch = move || {
-        // Linux tells of a closed output unasked. Asked, macOS would tell of a one-way socket too.
+        // Linux tells of a closed output unasked. Asked, macOS may tell of a one-way socket too.
         let mut watched = [
             PollFd::new(&input, PollFlags::HUP),
             PollFd::new(&output, PollFlags::empty()),
         ];
         let _ = rustix::io::retry_on_intr(|| poll(&mut watched, None));
         let is_closed = |end: &PollFd| end.revents().intersects(PollFlags::HUP | PollFlags::ERR);
-        if let Some(at) = watched.iter().position(is_closed) {
-            tokens[at].cancel();
+        if is_closed(&watched[0]) {
+            ended.cancel();
+        } else if is_closed(&watched[1]) {
+            broken.cancel();
         }
     };
     std::thread::Builder::new()

@@ -36,7 +36,12 @@ impl Stdio {
         };
         let input_ended = handler.0.closing.clone();
         #[cfg(unix)]
-        super::descriptors::on_hang_up([(&input, &input_ended), (&output, &stdio.outbox.broken)])?;
+        super::descriptors::on_hang_up(
+            &input,
+            input_ended.clone(),
+            &output,
+            stdio.outbox.broken.clone(),
+        )?;
 
         let outbox = stdio.outbox.clone();
         thread::Builder::new()

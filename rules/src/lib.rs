@@ -19,6 +19,7 @@ mod description;
 mod guide;
 mod mistake;
 mod name;
+mod on_demand;
 mod review;
 mod text;
 
@@ -26,6 +27,7 @@ pub use description::{Description, check_unsplit};
 pub use guide::Guide;
 pub use mistake::{Message, Mistake};
 pub use name::{check_param_name, check_tool_name, check_topic_name};
+pub use on_demand::{CATALOG_META, FIND_TOOL, RUNNERS};
 pub use review::{Review, check_guide, check_head, check_param, check_topic};
 pub use text::{chars, same};
 

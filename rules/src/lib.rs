@@ -17,6 +17,7 @@
 pub mod budget;
 mod description;
 mod guide;
+pub mod keyword;
 mod mistake;
 mod name;
 mod on_demand;

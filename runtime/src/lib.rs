@@ -74,39 +74,29 @@
 //!   features, so that parameters keep their order and numbers their value.
 
 mod budget;
+mod builtin;
 mod catalog;
 mod check;
-mod context;
-#[doc(hidden)]
-mod descriptor;
-mod detached;
+mod dispatch;
 mod error;
-mod guide;
-mod handler;
-#[cfg(feature = "http")]
-mod http;
 mod json;
-mod nullable;
-mod output;
-mod parameter;
+mod lifecycle;
 mod schema;
 mod server;
-mod shutdown;
-mod state;
-mod stdio;
 pub mod testing;
-mod topic;
-mod words;
+mod text;
+mod tool;
+mod transport;
 
 pub use catalog::ToolInfo;
-pub use context::Context;
+pub use dispatch::{Call, Handler};
 pub use error::{Error, Result};
-pub use handler::{Call, Handler, Outcome};
-pub use nullable::Nullable;
-pub use output::Json;
 pub use server::Server;
-pub use state::State;
-pub use topic::Topic;
+pub use tool::context::Context;
+pub use tool::nullable::Nullable;
+pub use tool::output::{Json, Outcome};
+pub use tool::state::State;
+pub use tool::topic::Topic;
 pub use {rmcp, schemars, serde, serde_json};
 
 /// Declares a function as a tool. It stays an ordinary function.
@@ -237,10 +227,10 @@ pub mod __private {
     pub use inventory::submit;
     pub use toolguide_rules as rules;
 
-    pub use crate::descriptor::{
-        Args, Async, Blocking, Param, Running, Tool, Wire, async_body, blocking_body,
-    };
     pub use crate::json::to_value;
     pub use crate::server::server;
-    pub use crate::topic::{check_guide, topic};
+    pub use crate::tool::descriptor::{
+        Args, Async, Blocking, Param, Running, Tool, Wire, async_body, blocking_body,
+    };
+    pub use crate::tool::topic::{check_guide, topic};
 }

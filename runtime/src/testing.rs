@@ -26,11 +26,12 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::{Value, json};
 use toolguide_rules::GUIDE_TOOL;
 
-use crate::{Context, Handler, Result, Server, detached};
+use crate::tool::no_client;
+use crate::{Context, Handler, Result, Server};
 
 /// A [`Context`] with no client behind it, to call a tool's function directly.
 pub fn context() -> Context {
-    Context::new(detached::request())
+    Context::new(no_client::request())
 }
 
 /// A client of one server. It takes no notifications and answers no requests.
@@ -53,7 +54,7 @@ impl Client {
     pub fn new(server: Server) -> Result<Self> {
         Ok(Self {
             handler: server.into_handler()?,
-            request: detached::request(),
+            request: no_client::request(),
         })
     }
 

@@ -10,8 +10,8 @@ use rmcp::model;
 use serde_json::Value;
 use toolguide_rules::budget::{ParamSizes, Pinned, Sizes, ToolSizes};
 
-use crate::descriptor::Tool;
 use crate::server::block_on;
+use crate::tool::descriptor::Tool;
 use crate::{Error, Handler, Result, Server, json};
 use builder::{Builder, in_build_script, warn};
 

@@ -4,11 +4,11 @@ use serde_json::Value;
 
 use super::signature::{Plan, Signature};
 use crate::check::{self, Problems};
-use crate::descriptor::{Argument, Param};
 use crate::json::Object;
-use crate::parameter::{Codec, Source, States};
 use crate::schema::{Definitions, Kind, Record};
-use crate::{Context, words};
+use crate::tool::descriptor::{Argument, Param};
+use crate::tool::parameter::{Codec, Source, States};
+use crate::{Context, text};
 
 impl Signature {
     /// The types of the states that this tool takes and `states` lacks.
@@ -148,7 +148,7 @@ fn decode(codec: &Codec, name: &str, value: Value, problems: &mut Problems) -> O
         _ if name.is_empty() || inside.starts_with('[') => format!("{name}{inside}"),
         _ => format!("{name}.{inside}"),
     };
-    let reason = words::shorten(&refusal.into_inner().to_string(), 300);
-    problems.add(&words::shorten(&path, 200), format_args!("{reason}."));
+    let reason = text::shorten(&refusal.into_inner().to_string(), 300);
+    problems.add(&text::shorten(&path, 200), format_args!("{reason}."));
     None
 }

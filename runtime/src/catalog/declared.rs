@@ -8,9 +8,9 @@ use toolguide_rules::{Description, Guide, MARKER};
 
 use super::types::Types;
 use super::{Entry, Runner, Signature, Style, ToolInfo, wrapped};
-use crate::descriptor::{Tool, Wire};
 use crate::json::Object;
 use crate::schema::{Docs, Field, Placement, Record, Renderer, Shape};
+use crate::tool::descriptor::{Tool, Wire};
 
 pub fn entry(tool: &'static Tool, style: Style, types: &mut Types) -> Result<Entry, Vec<String>> {
     let one = |mistake: String| vec![mistake];

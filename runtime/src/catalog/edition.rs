@@ -3,8 +3,8 @@
 use rmcp::model;
 
 use super::entry::is_read_only;
-use crate::descriptor::Tool;
-use crate::words;
+use crate::text;
+use crate::tool::descriptor::Tool;
 
 #[derive(Default)]
 pub struct Edition {
@@ -66,7 +66,7 @@ impl Edition {
         let mut mistakes = Vec::new();
         let mut require = |call: &str, wanted: &[String], known: Vec<&str>| {
             for name in wanted.iter().filter(|name| !known.contains(&name.as_str())) {
-                let hint = words::did_you_mean(name, known.iter().copied());
+                let hint = text::did_you_mean(name, known.iter().copied());
                 mistakes.push(format!(
                     "`{call}` names `{name}`, which matches no tool.{hint}"
                 ));

@@ -4,10 +4,10 @@ use rmcp::model;
 use toolguide_rules::{Description, Guide, POINTER, chars, check_head, check_unsplit};
 
 use super::Signature;
-use crate::descriptor::Tool;
 use crate::json;
 use crate::schema::Shape;
-use crate::topic::{Topic, check_guide};
+use crate::tool::descriptor::Tool;
+use crate::tool::topic::{Topic, check_guide};
 
 /// A served tool, as [`visible_if`](crate::Server::visible_if) and
 /// [`around`](crate::Server::around) see it.

@@ -18,9 +18,10 @@ pub use edition::{Edition, Selector};
 pub use entry::{Entry, Runner, Style, ToolInfo};
 pub use signature::Signature;
 
-use crate::descriptor::Tool;
+use crate::builtin::guide;
 use crate::schema::Definitions;
-use crate::{Error, Result, guide};
+use crate::tool::descriptor::Tool;
+use crate::{Error, Result};
 use types::Types;
 
 pub struct Catalog {

@@ -7,10 +7,10 @@ use toolguide_rules::check_param_name;
 
 use super::types::Types;
 use crate::check::{self, Problems};
-use crate::descriptor::{Param, Tool};
 use crate::json::Object;
-use crate::parameter::{Codec, Source};
 use crate::schema::{Doc, End, Field, Kind, Origin, Reader, Record, Rest, Shape};
+use crate::tool::descriptor::{Param, Tool};
+use crate::tool::parameter::{Codec, Source};
 
 pub struct Signature {
     pub(super) params: &'static [Param],

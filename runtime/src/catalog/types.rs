@@ -7,8 +7,8 @@ use std::sync::Arc;
 use schemars::generate::SchemaSettings;
 use serde_json::json;
 
-use crate::parameter::{Codec, SchemaFn};
 use crate::schema::{Definitions, Origin, Reader, Shape};
+use crate::tool::parameter::{Codec, SchemaFn};
 
 #[derive(Default)]
 pub struct Types {

@@ -4,7 +4,7 @@ use serde_json::{Number, Value};
 
 use super::scalar;
 use crate::schema::{Bound, Count, Definitions, End, Kind, Numeric, Record, Shape};
-use crate::{json, words};
+use crate::{json, text};
 
 /// What to send in place of `got`.
 pub fn expected(definitions: &Definitions, shape: &Shape, got: Option<&Value>) -> String {
@@ -30,7 +30,7 @@ pub fn expected(definitions: &Definitions, shape: &Shape, got: Option<&Value>) -
             for pattern in &text.patterns {
                 words += &format!(
                     " that matches {}",
-                    words::shorten(pattern.source.as_str(), 120)
+                    text::shorten(pattern.source.as_str(), 120)
                 );
             }
             words
@@ -51,7 +51,7 @@ pub fn expected(definitions: &Definitions, shape: &Shape, got: Option<&Value>) -
                     .variants
                     .iter()
                     .map(|variant| expected(definitions, variant, got));
-                words::shorten(&variants.collect::<Vec<_>>().join(", or "), 600)
+                text::shorten(&variants.collect::<Vec<_>>().join(", or "), 600)
             }
         },
     }
@@ -63,17 +63,17 @@ pub fn tags(values: &[String]) -> String {
 
 /// The keys that an object takes.
 pub fn names(record: &Record) -> String {
-    let fields = record.fields.iter().map(|field| words::quote(&field.name));
+    let fields = record.fields.iter().map(|field| text::quote(&field.name));
     let patterns = record
         .patterns
         .iter()
         .map(|(pattern, _)| format!("keys that match {}", pattern.source));
-    words::list(fields.chain(patterns))
+    text::list(fields.chain(patterns))
 }
 
 fn one_of(values: impl ExactSizeIterator<Item = String>) -> String {
     let start = if values.len() > 1 { "one of " } else { "" };
-    format!("{start}{}", words::list(values))
+    format!("{start}{}", text::list(values))
 }
 
 fn count(Count { min, max }: Count, noun: &str) -> String {

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::describe;
 use super::verdict::{Finding, MOST_PROBLEMS, Problem, Step, Verdict};
 use crate::schema::{Definitions, Record};
-use crate::{json, words};
+use crate::{json, text};
 
 /// However large the call was, its problems are listed in about this many bytes.
 const MOST_BYTES: usize = 6_000;
@@ -74,7 +74,7 @@ impl Problems {
 
     fn list(&mut self, path: &str, text: impl fmt::Display) {
         if !self.is_full() {
-            let text = words::shorten(&text.to_string(), 1_000);
+            let text = text::shorten(&text.to_string(), 1_000);
             let line = if path.is_empty() {
                 text
             } else {
@@ -168,7 +168,7 @@ impl Place<'_> {
                 format!(" ({} characters)", text.chars().count()),
                 String::new(),
             ),
-            Value::String(text) => (String::new(), words::did_you_mean(text, choices)),
+            Value::String(text) => (String::new(), text::did_you_mean(text, choices)),
             Value::Array(items) if shown.ends_with('…') => {
                 (format!(" ({} items)", items.len()), String::new())
             }
@@ -180,7 +180,7 @@ impl Place<'_> {
     fn unknown(&mut self, record: &Record) -> String {
         let mut text = String::from("unknown name.");
         if let Some(Step::Key(key)) = self.steps.last() {
-            text += &words::did_you_mean(key, record.fields.iter().map(|field| &*field.name));
+            text += &text::did_you_mean(key, record.fields.iter().map(|field| &*field.name));
         }
         if !self.explained.contains(&std::ptr::from_ref(record)) {
             self.explained.push(record);
@@ -201,7 +201,7 @@ fn path(steps: &[&Step]) -> String {
             Step::Index(index) => path += &format!("[{index}]"),
             Step::Key(key) => {
                 path += if path.is_empty() { "" } else { "." };
-                path += words::quote(key).trim_matches('`');
+                path += text::quote(key).trim_matches('`');
             }
         }
     }

@@ -4,11 +4,11 @@
 //! kernel, which is as fast on the sockets that Node gives a child as on pipes.
 
 mod calls;
-mod descriptors;
 mod inbox;
 mod outbox;
 mod parse;
 mod reader;
+mod streams;
 mod transport;
 
 use std::io;
@@ -20,7 +20,7 @@ use tokio::time::{sleep, timeout};
 
 pub use inbox::Slot;
 
-use crate::shutdown::{self, GRACE, LAST_GRACE};
+use crate::lifecycle::signals::{self, GRACE, LAST_GRACE};
 use crate::{Error, Handler, Result, Server};
 use transport::Stdio;
 
@@ -56,7 +56,7 @@ impl Server {
         }
         let runtime = tokio::runtime::Runtime::new().map_err(Error::io("start a runtime"))?;
         let served = runtime.block_on(async {
-            let signalled = shutdown::signalled().map_err(Error::io("listen for signals"))?;
+            let signalled = signals::signalled().map_err(Error::io("listen for signals"))?;
             serve(self, signalled).await
         });
         // A plain `fn` that has outlasted its grace must not hold the exit.
@@ -78,7 +78,7 @@ impl Server {
 async fn serve(server: Server, signalled: impl Future<Output = ()>) -> Result<()> {
     let limits = server.limits;
     let (input, output) =
-        descriptors::take().map_err(Error::io("take over standard input and output"))?;
+        streams::take().map_err(Error::io("take over standard input and output"))?;
     let handler = Handler::start(server).await?;
     let stdio = Stdio::start(input, output, limits.message_bytes, &handler);
     let stdio = stdio.map_err(Error::io("start a thread"))?;

@@ -13,12 +13,13 @@ use tokio::time::{Instant, timeout_at};
 use toolguide_rules::POINTER;
 
 use super::{Call, Outcome, Shared};
+use crate::Context;
+use crate::builtin::guide;
 use crate::catalog::{Entry, Runner};
 use crate::check::{self, Problems};
-use crate::descriptor::{Args, Argument, Body};
 use crate::json::Object;
-use crate::output::{Output, ToolOutput, failure};
-use crate::{Context, guide};
+use crate::tool::descriptor::{Args, Argument, Body};
+use crate::tool::output::{Output, ToolOutput, failure};
 
 pub async fn supervised(mut call: Call) -> Outcome {
     let (shared, entry, context) = (

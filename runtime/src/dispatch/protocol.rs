@@ -14,7 +14,7 @@ use rmcp::service::SubscriptionContext;
 use super::wrapped::{Notification, Request, passed_through};
 use super::{CALLER, Handler, Outcome};
 use crate::Context;
-use crate::stdio::Slot;
+use crate::transport::stdio::Slot;
 
 macro_rules! forward {
     (

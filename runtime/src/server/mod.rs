@@ -1,5 +1,7 @@
 //! The builder that says what a server serves.
 
+mod start;
+
 use std::any::{TypeId, type_name};
 use std::fmt;
 use std::sync::Arc;
@@ -8,8 +10,9 @@ use std::time::Duration;
 use rmcp::ServerHandler;
 
 use crate::catalog::{Edition, Selector, Style};
-use crate::handler::{Factory, Settings};
-use crate::{Call, Context, Error, Handler, Outcome, Result, ToolInfo, stdio};
+use crate::dispatch::{Factory, Settings};
+use crate::transport::stdio;
+use crate::{Call, Context, Error, Handler, Outcome, Result, ToolInfo};
 
 /// An MCP server for every [`#[mcp_tool]`](crate::mcp_tool) in the program.
 ///
@@ -27,7 +30,7 @@ pub struct Server {
     pub(crate) pinned_tools: Option<usize>,
     pub(crate) mistake: Option<&'static str>,
     #[cfg(feature = "http")]
-    pub(crate) http: crate::http::Access,
+    pub(crate) http: crate::transport::http::Access,
 }
 
 pub(crate) fn strings(items: impl IntoIterator<Item: Into<String>>) -> Vec<String> {
@@ -51,7 +54,7 @@ impl Server {
             pinned_tools: None,
             mistake: None,
             #[cfg(feature = "http")]
-            http: crate::http::Access::default(),
+            http: crate::transport::http::Access::default(),
         }
     }
 

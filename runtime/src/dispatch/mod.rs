@@ -7,28 +7,22 @@ mod run;
 mod wrapped;
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
 use rmcp::ErrorData;
-use rmcp::model::{self, ServerConfig};
-use tokio::time::timeout;
+use rmcp::model::ServerConfig;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
-use toolguide_rules::check_unsplit;
 
-pub use call::{Call, Hook, Outcome};
+pub use call::{Call, Hook};
 use wrapped::Nothing;
 pub use wrapped::Wrapped;
 
-use crate::catalog::{Catalog, Entry, Runner, ToolInfo};
-use crate::parameter::States;
-use crate::{Context, Error, Result, Server, detached, words};
-
-/// How long a wrapped handler gets to list its tools at start.
-const LIST_AT_START: Duration = Duration::from_secs(10);
+use crate::catalog::{Catalog, Entry, ToolInfo};
+use crate::tool::parameter::States;
+use crate::{Context, Outcome, Result};
 
 /// A server as an [`rmcp::ServerHandler`], for any transport. It is cheap to clone.
 ///
@@ -41,14 +35,14 @@ pub(crate) struct Shared {
     pub catalog: Arc<Catalog>,
     pub settings: Arc<Settings>,
     /// This session's wrapped handler.
-    wrapped: Option<Arc<dyn Wrapped>>,
+    pub wrapped: Option<Arc<dyn Wrapped>>,
     /// The calls in flight that must not stop halfway.
     pub writes: TaskTracker,
     /// Ends subscriptions, which would otherwise outlast the server.
     pub closing: CancellationToken,
     /// Cancels every call, which rmcp could only do by giving up on their answers.
-    stopping: CancellationToken,
-    blocking: blocking::Blocking,
+    pub stopping: CancellationToken,
+    pub blocking: blocking::Blocking,
 }
 
 tokio::task_local! {
@@ -74,65 +68,6 @@ pub struct Settings {
 }
 
 impl Handler {
-    pub(crate) async fn start(server: Server) -> Result<Self> {
-        crate::budget::warn_of_unpinned_tools(server.pinned_tools);
-        // A wrapped handler may list only for a real caller. Its tools are checked then.
-        let (handler, _) = Self::build(server).await?;
-        let Shared {
-            catalog, settings, ..
-        } = &*handler.0;
-        let mut missing = BTreeMap::new();
-        for entry in &catalog.entries {
-            if let Runner::Declared { signature, .. } = &entry.runner {
-                for state in signature.missing_states(&settings.states) {
-                    missing.entry(state).or_insert(entry);
-                }
-            }
-        }
-        let given = settings
-            .states
-            .values()
-            .map(|(name, _)| format!("`{name}`"));
-        let given = match words::list(given) {
-            given if given.is_empty() => given,
-            given => format!(", which has only {given}"),
-        };
-        let mistakes = Vec::from_iter(missing.iter().map(|(state, entry)| {
-            let (at, name) = (entry.location(), entry.info.name());
-            format!("{at}: tool `{name}` needs a `{state}`; give one to `Server::state`{given}")
-        }));
-        mistakes
-            .is_empty()
-            .then_some(handler)
-            .ok_or(Error::Catalog(mistakes))
-    }
-
-    /// The handler, and what its wrapped handler lists. No state is needed for this.
-    pub(crate) async fn build(server: Server) -> Result<(Self, Result<Vec<model::Tool>>)> {
-        if let Some(mistake) = server.mistake {
-            return Err(Error::Setting(mistake.into()));
-        }
-        let wrapped = server.settings.wrap.as_ref().map(|make| make());
-        let listed = match &wrapped {
-            Some(wrapped) => list_at_start(&**wrapped).await,
-            None => Ok(Vec::new()),
-        };
-        let catalog = Catalog::build(server.edition, server.style, listed.as_deref().ok())?;
-        let shared = Shared {
-            catalog: catalog.into(),
-            settings: server.settings.into(),
-            wrapped,
-            writes: TaskTracker::new(),
-            closing: CancellationToken::new(),
-            stopping: CancellationToken::new(),
-            blocking: Default::default(),
-        };
-        match check_unsplit(&shared.info().instructions.unwrap_or_default()) {
-            Ok(()) => Ok((Self(shared.into()), listed)),
-            Err(mistake) => Err(Error::Catalog(vec![format!("instructions: {mistake}")])),
-        }
-    }
-
     /// The handler for one more session: a clone, but for a fresh handler from
     /// [`Server::wrap_per_session`].
     #[must_use]
@@ -157,16 +92,6 @@ impl Handler {
         self.0.writes.close();
         self.0.writes.wait().await;
     }
-}
-
-async fn list_at_start(wrapped: &(dyn Wrapped + 'static)) -> Result<Vec<model::Tool>> {
-    let reason = match timeout(LIST_AT_START, wrapped.all_tools(&detached::request())).await {
-        Ok(Ok(tools)) => return Ok(tools),
-        Ok(Err(error)) => error.to_string(),
-        Err(_) => format!("no answer in {LIST_AT_START:?}"),
-    };
-    let reason = format!("the wrapped handler did not list its tools: {reason}");
-    Err(Error::Catalog(vec![reason]))
 }
 
 impl Shared {

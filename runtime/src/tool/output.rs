@@ -12,8 +12,10 @@ use rmcp::model::{
 use schemars::{JsonSchema, SchemaGenerator};
 use serde::Serialize;
 
-use crate::Outcome;
-use crate::parameter::SchemaFn;
+use crate::tool::parameter::SchemaFn;
+
+/// How a call ends: with a result, which may be `isError`, or with a protocol error.
+pub type Outcome = Result<CallToolResponse, ErrorData>;
 
 /// A structured result.
 ///

@@ -8,7 +8,7 @@ use rmcp::model::ServerJsonRpcMessage;
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
-use super::descriptors::write_at_once;
+use super::streams::write_at_once;
 
 /// With this much unwritten, no more requests are started.
 const CONGESTED_BYTES: usize = 1 << 20;

@@ -7,8 +7,8 @@ use serde_json::json;
 use toolguide_rules::{GUIDE_CAP, GUIDE_TOOL, NAMES_PER_REQUEST};
 
 use crate::catalog::Entry;
-use crate::descriptor::{Param, Tool};
-use crate::{Topic, words};
+use crate::tool::descriptor::{Param, Tool};
+use crate::{Topic, text};
 
 const MOST_ECHOED_CHARS: usize = 128;
 
@@ -145,7 +145,7 @@ fn first_names(names: &[String]) -> impl Iterator<Item = &str> {
 }
 
 fn note_unknown<'a>(unknown: &mut Vec<&'a str>, name: &'a str) {
-    let name = words::cut(name, MOST_ECHOED_CHARS);
+    let name = text::cut(name, MOST_ECHOED_CHARS);
     if !unknown.iter().any(|known| known.eq_ignore_ascii_case(name)) {
         unknown.push(name);
     }
@@ -157,7 +157,7 @@ fn find_tool<'e>(entries: &'e [Arc<Entry>], server: &str, name: &str) -> Option<
         // A lone `_` also joins words, and `delete_user` is not a spelling of `user`.
         let is_label = || {
             let [prefix, server] =
-                [words::cut(prefix, 128), server].map(|text| text.to_lowercase().replace('-', "_"));
+                [text::cut(prefix, 128), server].map(|text| text.to_lowercase().replace('-', "_"));
             prefix
                 .strip_suffix('_')
                 .is_some_and(|label| label.starts_with("mcp_") || label.ends_with(&server))

@@ -19,10 +19,11 @@ use subtle::ConstantTimeEq;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
-use crate::handler::CALLER;
+use crate::dispatch::CALLER;
+use crate::lifecycle::signals::{self, GRACE, LAST_GRACE};
 use crate::server::strings;
-use crate::shutdown::{self, GRACE, LAST_GRACE};
-use crate::{Context, Error, Handler, Result, Server, detached};
+use crate::tool::no_client;
+use crate::{Context, Error, Handler, Result, Server};
 
 const LOOPBACK: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
 
@@ -98,7 +99,7 @@ impl Server {
             access.check(exposed.map(ToString::to_string).as_deref())?;
             let handler = Handler::start(self).await?;
 
-            let signalled = shutdown::signalled().map_err(Error::io("listen for signals"))?;
+            let signalled = signals::signalled().map_err(Error::io("listen for signals"))?;
             let bound = tokio::net::TcpListener::bind(&addresses[..]).await;
             let bound = bound.and_then(|listener| Ok((listener.local_addr()?, listener)));
             let (address, listener) =
@@ -175,7 +176,7 @@ impl Access {
             StreamableHttpService::new(move || Ok(sessions.session()), Arc::default(), config);
         any(answer).with_state::<()>(Arc::new(Endpoint {
             token: self.token,
-            nobody: (!handler.0.settings.visible_if.is_empty()).then(detached::request),
+            nobody: (!handler.0.settings.visible_if.is_empty()).then(no_client::request),
             transport,
         }))
     }

@@ -1,4 +1,4 @@
-//! A request from nobody, for what must be asked of a handler without a client.
+//! A request that no client sent, for asking a handler something at start or in a test.
 
 use std::convert::Infallible;
 use std::future::ready;

@@ -6,8 +6,8 @@ use std::slice;
 use futures_util::future::BoxFuture;
 use serde_json::Value;
 
-use crate::output::{Output, ToolOutput};
-use crate::parameter::{Parameter, SchemaFn, Source};
+use crate::tool::output::{Output, ToolOutput};
+use crate::tool::parameter::{Parameter, SchemaFn, Source};
 use crate::{State, Topic};
 
 pub struct Tool {

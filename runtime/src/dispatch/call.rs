@@ -5,18 +5,15 @@ use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
 use rmcp::ErrorData;
-use rmcp::model::{self, CallToolRequestParams, CallToolResponse, Extensions, JsonObject};
+use rmcp::model::{self, CallToolRequestParams, Extensions, JsonObject};
 use tracing::Instrument;
 
 use super::wrapped::Request;
 use super::{Handler, Shared, run};
 use crate::catalog::{Entry, ToolInfo};
-use crate::context::Inner;
-use crate::stdio::Slot;
-use crate::{Context, words};
-
-/// How a call ends: with a result, which may be `isError`, or with a protocol error.
-pub type Outcome = Result<CallToolResponse, ErrorData>;
+use crate::tool::context::Inner;
+use crate::transport::stdio::Slot;
+use crate::{Context, Outcome, text};
 
 pub type Hook = Box<dyn Fn(Call) -> BoxFuture<'static, Outcome> + Send + Sync>;
 
@@ -135,9 +132,9 @@ impl Shared {
         context: &Context,
     ) -> Result<ErrorData, ErrorData> {
         let visible = self.visible(context).await?;
-        let hint = words::did_you_mean(name, visible.iter().map(|entry| entry.info.name()));
+        let hint = text::did_you_mean(name, visible.iter().map(|entry| entry.info.name()));
         Ok(ErrorData::invalid_params(
-            format!("Unknown tool {}.{hint}", words::quote(name)),
+            format!("Unknown tool {}.{hint}", text::quote(name)),
             None,
         ))
     }

@@ -36,7 +36,7 @@ impl Stdio {
         };
         let input_ended = handler.0.closing.clone();
         #[cfg(unix)]
-        super::descriptors::on_hang_up(
+        super::streams::on_hang_up(
             &input,
             input_ended.clone(),
             &output,

@@ -14,14 +14,14 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use crate::words;
+use crate::text;
 
 pub fn message(line: &[u8]) -> Result<ClientJsonRpcMessage, ErrorData> {
     if let Some(call) = plain_call(line) {
         return Ok(call);
     }
     serde_json::from_slice(line).map_err(|error| {
-        let reason = words::shorten(&error.to_string(), 200);
+        let reason = text::shorten(&error.to_string(), 200);
         if reason.starts_with("recursion limit") {
             ErrorData::invalid_request(
                 "the message nests 128 levels or more; send a flatter one",

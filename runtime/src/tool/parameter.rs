@@ -8,7 +8,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::{DeserializeOwned, Deserializer, Error as _, Visitor};
 use serde_json::Value;
 
-use crate::descriptor::Argument;
+use crate::tool::descriptor::Argument;
 use crate::{Context, State};
 
 pub type SchemaFn = fn(&mut SchemaGenerator) -> Schema;

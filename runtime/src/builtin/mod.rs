@@ -1,0 +1,3 @@
+//! The tools that toolguide itself serves.
+
+pub mod guide;

@@ -1,0 +1,11 @@
+//! What an author and the macro touch: a tool's descriptor, and the types in its signature.
+
+pub mod context;
+#[doc(hidden)]
+pub mod descriptor;
+pub mod no_client;
+pub mod nullable;
+pub mod output;
+pub mod parameter;
+pub mod state;
+pub mod topic;

@@ -82,6 +82,8 @@ mod error;
 mod json;
 mod lifecycle;
 mod schema;
+#[allow(dead_code)]
+mod search;
 mod server;
 pub mod testing;
 mod text;

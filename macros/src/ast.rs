@@ -5,7 +5,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{
     Attribute, Error, FnArg, GenericArgument, Ident, Pat, PatType, PathArguments, ReceiverKind,
-    Result, ReturnType, Safety, Signature, Type, parse_quote,
+    Result, ReturnType, Safety, Signature, Type, TypePath, parse_quote,
 };
 
 use crate::attr::{ArgKeys, ToolKeys};
@@ -29,6 +29,8 @@ pub struct Param {
     pub keys: ArgKeys,
     pub cfgs: Vec<Attribute>,
     pub passing: Passing,
+    /// Whether its type is written `State<T>` or `Context`, which the server supplies.
+    pub is_supplied: bool,
 }
 
 pub enum Passing {
@@ -107,6 +109,7 @@ impl Param {
             keys,
             cfgs: cfgs(&param.attrs),
             passing: Passing::of(&param.ty)?,
+            is_supplied: is_supplied(&param.ty),
         })
     }
 }
@@ -183,6 +186,15 @@ fn is_borrowed_str(ty: &Type) -> bool {
     reference.mutability.is_none()
         && reference.lifetime.iter().all(|life| life.ident != "static")
         && matches!(ungrouped(&reference.elem), Type::Path(elem) if elem.path.is_ident("str"))
+}
+
+/// An alias can hide these types from the macro, so the catalog has the last word.
+fn is_supplied(ty: &Type) -> bool {
+    let is_context = |ty: &TypePath| {
+        let last = ty.path.segments.last();
+        last.is_some_and(|last| last.ident == "Context")
+    };
+    inner_type(ty, "State").is_some() || matches!(ungrouped(ty), Type::Path(ty) if is_context(ty))
 }
 
 /// The `T` of a type that is written `wrapper<T>`.

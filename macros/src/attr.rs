@@ -16,9 +16,12 @@ pub struct ToolKeys {
     pub topics: Punctuated<Expr, Token![,]>,
     pub head_says: Punctuated<Text, Token![,]>,
     pub tags: Punctuated<Text, Token![,]>,
+    pub scopes: Punctuated<Text, Token![,]>,
+    pub confirm: Option<Text>,
+    pub answer_limit: Option<Expr>,
     /// The annotations that are written.
     pub hints: Vec<(Ident, bool)>,
-    /// `always_load` and `lenient`, if they are written.
+    /// The other bare keys that are written, such as `lenient`.
     pub switches: Vec<(Ident, bool)>,
     /// Expressions that are served as given.
     pub given: Vec<(Ident, Expr)>,
@@ -41,16 +44,22 @@ impl ToolKeys {
                 "topics" => keys.topics = list(&meta)?,
                 "head_says" => keys.head_says = list(&meta)?,
                 "tags" => keys.tags = list(&meta)?,
+                "scopes" => keys.scopes = list(&meta)?,
+                "confirm" => keys.confirm = Some(meta.value()?.parse()?),
+                "answer_limit" => keys.answer_limit = Some(meta.value()?.parse()?),
                 "read_only" | "destructive" | "idempotent" | "open_world" => {
                     keys.hints.push((key, flag(&meta)?));
                 }
-                "always_load" | "lenient" => keys.switches.push((key, flag(&meta)?)),
+                "always_load" | "lenient" | "newest_last" | "guide_first" => {
+                    keys.switches.push((key, flag(&meta)?))
+                }
                 "meta" | "icons" | "input_schema" => keys.given.push((key, meta.value()?.parse()?)),
                 _ => {
                     return Err(unknown(
                         &key,
                         "description, name, title, read_only, destructive, idempotent, \
-                         open_world, topics, head_says, tags, always_load, lenient, meta, \
+                         open_world, topics, head_says, tags, scopes, confirm, answer_limit, \
+                         newest_last, guide_first, always_load, lenient, meta, \
                          icons, input_schema",
                     ));
                 }
@@ -59,6 +68,12 @@ impl ToolKeys {
         });
         parser.parse2(tokens)?;
         Ok(keys)
+    }
+
+    /// The key `name`, if it is switched on.
+    pub fn switch(&self, name: &str) -> Option<&Ident> {
+        let mut on = self.switches.iter().filter(|(_, on)| *on);
+        on.find(|(key, _)| key == name).map(|(key, _)| key)
     }
 }
 

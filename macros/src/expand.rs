@@ -88,6 +88,16 @@ fn keys(tool: &Tool) -> TokenStream {
     let some = quote!(::core::option::Option::Some);
     fields.extend(keys.title.iter().map(|title| quote!(title: #some(#title),)));
     fields.extend(
+        keys.confirm
+            .iter()
+            .map(|text| quote!(confirm: #some(#text),)),
+    );
+    fields.extend(
+        keys.answer_limit
+            .iter()
+            .map(|bytes| quote!(answer_limit: #some(#bytes),)),
+    );
+    fields.extend(
         keys.hints
             .iter()
             .map(|(key, value)| quote!(#key: #some(#value),)),
@@ -101,9 +111,10 @@ fn keys(tool: &Tool) -> TokenStream {
         let value = computed(value);
         fields.extend(quote!(#key: #some(#value),));
     }
-    let (topics, tags) = (&keys.topics, &keys.tags);
+    let (topics, tags, scopes) = (&keys.topics, &keys.tags, &keys.scopes);
     fields.extend((!topics.is_empty()).then(|| quote!(topics: &[#topics],)));
     fields.extend((!tags.is_empty()).then(|| quote!(tags: &[#tags],)));
+    fields.extend((!scopes.is_empty()).then(|| quote!(scopes: &[#scopes],)));
     fields
 }
 

@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{Error, Result};
-use toolguide_rules::{Review, check_guide};
+use toolguide_rules::{Review, check_guide, check_question};
 
 use crate::ast::{Param, Tool};
 use crate::text::{Checks, Text, check};
@@ -19,6 +19,16 @@ pub fn check(tool: &Tool) -> Result<Checks> {
         for name in names(param) {
             check!(checks, check_param_name, name);
         }
+    }
+    for scope in &tool.keys.scopes {
+        check!(checks, check_scope, scope);
+    }
+    if let Some(bytes) = &tool.keys.answer_limit {
+        let verdict = quote!(::toolguide::__private::rules::check_answer_limit(#bytes));
+        checks.later(&bytes.to_token_stream(), verdict);
+    }
+    if let Some(text) = &tool.keys.confirm {
+        question(text, &tool.params, &mut checks);
     }
     if review_now(tool, &mut checks).is_none() {
         review_later(tool, &mut checks);
@@ -45,6 +55,27 @@ fn distinct_names(params: &[Param]) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Only the catalog knows the names that a flattened parameter brings.
+fn question(text: &Text, params: &[Param], checks: &mut Checks) {
+    let known = !params.iter().any(|param| param.keys.flatten);
+    let sent = params.iter().filter(|param| !param.is_supplied);
+    let literals: Option<Vec<_>> = sent
+        .clone()
+        .map(|param| param.name.literal.as_deref())
+        .collect();
+    if let (Some(template), Some(names)) = (&text.literal, literals) {
+        let verdict = check_question(template, known.then_some(&names));
+        return checks.now(text.origin(), verdict);
+    }
+    let names = sent.map(|Param { cfgs, name, .. }| quote!(#(#cfgs)* #name));
+    let names = match known {
+        true => quote!(::core::option::Option::Some(&[#(#names),*])),
+        false => quote!(::core::option::Option::None),
+    };
+    let verdict = quote!(::toolguide::__private::rules::check_question(#text, #names));
+    checks.later(text.origin(), verdict);
 }
 
 fn documented(tool: &Tool) -> impl Iterator<Item = (&Param, &Text)> {
@@ -77,6 +108,9 @@ fn review_now(tool: &Tool, checks: &mut Checks) -> Option<()> {
     for (text, phrase) in tool.keys.head_says.iter().zip(phrases) {
         checks.now(text.origin(), review.phrase(phrase));
     }
+    if let Some(key) = tool.keys.switch("guide_first") {
+        checks.now(&key.to_token_stream(), review.guide_first());
+    }
     let guide = review.guide_chars();
     if tool.keys.topics.is_empty() {
         checks.now(tool.description.origin(), check_guide(guide, 0));
@@ -103,6 +137,9 @@ fn review_later(tool: &Tool, checks: &mut Checks) {
     }
     for phrase in &tool.keys.head_says {
         checks.later(phrase.origin(), quote!(__REVIEW.phrase(#phrase)));
+    }
+    if let Some(key) = tool.keys.switch("guide_first") {
+        checks.later(&key.to_token_stream(), quote!(__REVIEW.guide_first()));
     }
     guide_later(tool, quote!(__REVIEW.guide_chars()), checks);
 }

@@ -21,15 +21,17 @@ pub mod keyword;
 mod mistake;
 mod name;
 mod on_demand;
+mod question;
 mod review;
 mod text;
 
 pub use description::{Description, check_unsplit};
 pub use guide::Guide;
 pub use mistake::{Message, Mistake};
-pub use name::{check_param_name, check_tool_name, check_topic_name};
+pub use name::{check_param_name, check_scope, check_tool_name, check_topic_name};
 pub use on_demand::{CATALOG_META, FIND_TOOL, RUNNERS};
-pub use review::{Review, check_guide, check_head, check_param, check_topic};
+pub use question::{Piece, Question, check_question};
+pub use review::{Review, check_answer_limit, check_guide, check_head, check_param, check_topic};
 pub use text::{chars, same};
 
 /// Splits a description into head and guide.
@@ -49,6 +51,9 @@ pub const PARAM_CAP: usize = 200;
 
 /// Most characters in a guide with its topics, and in one answer of [`GUIDE_TOOL`].
 pub const GUIDE_CAP: usize = 24_000;
+
+/// The smallest answer limit, in bytes. It leaves room for the notice and some of the answer.
+pub const ANSWER_LIMIT_FLOOR: usize = 2_048;
 
 /// Most characters in the name of a tool, a topic or a parameter.
 pub const NAME_CAP: usize = 64;

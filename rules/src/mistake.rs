@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::text::char_at;
-use crate::{GUIDE_CAP, HEAD_CAP, NAME_CAP, PARAM_CAP, POINTER};
+use crate::{ANSWER_LIMIT_FLOOR, GUIDE_CAP, HEAD_CAP, NAME_CAP, PARAM_CAP, POINTER};
 
 /// A broken rule. Sizes are in characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +49,16 @@ pub enum Mistake<'a> {
     },
     /// A tool has the guide tool's name.
     ReservedName,
+    /// A tool is marked `guide_first`, and its own texts give it no guide.
+    NoGuide,
+    /// An answer limit is only this many bytes.
+    SmallAnswerLimit(usize),
+    /// This is not an OAuth scope.
+    Scope(&'a str),
+    /// This part of a question starts with a brace that encloses no name.
+    StrayBrace(&'a str),
+    /// A question shows this name, which no parameter has.
+    NotAParameter(&'a str),
 }
 
 impl Mistake<'_> {
@@ -126,6 +136,23 @@ impl Mistake<'_> {
                 .text("`_` and `-`"),
             Self::ReservedName => m.text(
                 "`get_tool_guide` is the tool that serves guides; give this tool another `name`",
+            ),
+            Self::NoGuide => m.text(
+                "`guide_first` needs a guide; write one after `<<GUIDE>>` in the description, or name a topic",
+            ),
+            Self::SmallAnswerLimit(bytes) => m
+                .text("an answer limit of ")
+                .number(bytes)
+                .text(" bytes leaves no room for an answer; give at least ")
+                .number(ANSWER_LIMIT_FLOOR),
+            Self::Scope(scope) => m.quote(scope).text(
+                " is not one OAuth scope; use visible ASCII without spaces, `\"` or `\\`, and list each scope by itself",
+            ),
+            Self::StrayBrace(text) => m.text("the brace at ").quote(text).text(
+                " encloses no parameter's name; write `{name}`, or double the brace to show it",
+            ),
+            Self::NotAParameter(name) => m.text("the question shows ").quote(name).text(
+                ", which is not a parameter that the caller sends; use a parameter's advertised name",
             ),
         }
     }

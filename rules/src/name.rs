@@ -22,6 +22,18 @@ pub const fn check_param_name(name: &str) -> Result<(), Mistake<'_>> {
     check(name, true)
 }
 
+/// A scope is one `scope-token` of RFC 6750, section 3.
+pub const fn check_scope(scope: &str) -> Result<(), Mistake<'_>> {
+    let mut bytes = scope.as_bytes();
+    while let [b'!' | b'#'..=b'[' | b']'..=b'~', rest @ ..] = bytes {
+        bytes = rest;
+    }
+    match bytes {
+        [] if !scope.is_empty() => Ok(()),
+        _ => Err(Mistake::Scope(scope)),
+    }
+}
+
 const fn check(name: &str, dots: bool) -> Result<(), Mistake<'_>> {
     if name.is_empty() || chars(name) > NAME_CAP {
         return Err(Mistake::NameLength(chars(name)));

@@ -2,7 +2,10 @@
 
 use crate::guide::{guide_chars, note_chars};
 use crate::text::{chars, says, trim};
-use crate::{Description, GUIDE_CAP, HEAD_CAP, Mistake, PARAM_CAP, POINTER, check_unsplit};
+use crate::{
+    ANSWER_LIMIT_FLOOR, Description, GUIDE_CAP, HEAD_CAP, Mistake, PARAM_CAP, POINTER,
+    check_unsplit,
+};
 
 /// A head fits [`HEAD_CAP`] once [`POINTER`] follows it.
 pub const fn check_head(head: &str) -> Result<(), Mistake<'static>> {
@@ -34,6 +37,14 @@ pub const fn check_topic(text: &str) -> Result<(), Mistake<'_>> {
         _ if trim(text).is_empty() => Err(Mistake::Blank),
         0..=GUIDE_CAP => check_unsplit(text),
         size => Err(Mistake::LongTopic(size)),
+    }
+}
+
+/// An answer limit, in bytes, is at least [`ANSWER_LIMIT_FLOOR`].
+pub const fn check_answer_limit(bytes: usize) -> Result<(), Mistake<'static>> {
+    match bytes {
+        ANSWER_LIMIT_FLOOR.. => Ok(()),
+        _ => Err(Mistake::SmallAnswerLimit(bytes)),
     }
 }
 
@@ -99,6 +110,14 @@ impl<'a> Review<'a> {
             Ok(description) if !says(description.head(), phrase) => {
                 Err(Mistake::HeadDoesNotSay(phrase))
             }
+            _ => Ok(()),
+        }
+    }
+
+    /// Judges the key `guide_first`.
+    pub const fn guide_first(&self) -> Result<(), Mistake<'static>> {
+        match self.description {
+            Ok(_) if !self.has_guide => Err(Mistake::NoGuide),
             _ => Ok(()),
         }
     }

@@ -28,6 +28,7 @@ pub mod escape;
 #[doc(hidden)]
 pub mod render;
 
+mod cost;
 mod params;
 mod sentences;
 mod source;

@@ -204,6 +204,12 @@ pub(crate) fn description(schema: &Value) -> Option<&str> {
         .filter(|text| !text.trim().is_empty())
 }
 
+/// Whether `format` only names the machine type of a number, as `int64` does.
+pub(crate) fn is_number_format(format: &str) -> bool {
+    let name = format.trim_end_matches(|c: char| c.is_ascii_digit());
+    matches!(name, "int" | "uint" | "float" | "double")
+}
+
 /// The path of the member `name` of `path`.
 pub(crate) fn join(path: &str, name: &str) -> String {
     let name = shorten(name, LONGEST_PATH);

@@ -87,6 +87,12 @@ pub(crate) fn paragraph(text: &str, indent: usize, width: u16) -> String {
     ) + "\n"
 }
 
+/// A [`paragraph`] in `style`.
+pub(crate) fn styled(style: Style, text: &str, indent: usize, width: u16) -> String {
+    let lines = paragraph(text, indent, width);
+    format!("{style}{}{style:#}\n", lines.trim_end())
+}
+
 /// A Markdown table. Cells are Markdown already, from [`escape::markdown`] or
 /// [`escape::markdown_code`].
 pub(crate) fn markdown_table<const N: usize>(

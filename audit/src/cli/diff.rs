@@ -1,6 +1,7 @@
 //! `toolguide diff`.
 
 use std::ffi::OsString;
+use std::mem::ManuallyDrop;
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -18,6 +19,9 @@ pub struct Args {
     /// The form of the report
     #[arg(long, value_enum, default_value_t)]
     format: PageFormat,
+    /// List every change by itself, also one that is repeated across tools
+    #[arg(long)]
+    all: bool,
     /// Compare two editions: only tools that both have, and exit with 1 on any difference
     #[arg(long)]
     lockstep: bool,
@@ -34,8 +38,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Outcome> {
-        let [old, new] = self.live.sources([&self.old, &self.new])?;
-        let (old, new) = (self.live.load(&old)?, self.live.load(&new)?);
+        let [from, to] = self.live.sources([&self.old, &self.new])?;
+        // Freeing a large manifest takes a second, and the process is about to end.
+        let old = ManuallyDrop::new(self.live.load(&from)?);
+        let new = ManuallyDrop::new(self.live.load(&to)?);
         let mut diff = progress::show(|progress| {
             progress("comparing tools", 0, None);
             match self.lockstep {
@@ -44,6 +50,9 @@ impl Args {
             }
         });
         diff.allow(&self.allow);
+        if self.all {
+            diff.ungroup();
+        }
         match self.format {
             PageFormat::Text => output::print(&diff.to_text(output::width()))?,
             PageFormat::Json => output::print_json(&diff)?,

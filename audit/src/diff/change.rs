@@ -95,7 +95,7 @@ kinds! {
         AnnotationChanged = "annotation_changed",
         /// A result may lack a member that it used to promise.
         OutputGuaranteeWithdrawn = "output_guarantee_withdrawn",
-        /// Any other change to the output schema.
+        /// A result may hold what the old output schema ruled out, or may mean something else.
         OutputSchemaChanged = "output_schema_changed",
         /// A change that could not be ranked.
         Unclassified = "unclassified",
@@ -123,8 +123,17 @@ kinds! {
         ConstraintWidened = "constraint_widened",
         /// A schema is written differently and allows what it did.
         SchemaRewritten = "schema_rewritten",
+        /// An output schema promises more, and every result still fits the old one.
+        OutputNarrowed = "output_narrowed",
         /// Text moved between head, guide and topic, and no sentence was lost or added.
         MovedToGuide = "moved_to_guide",
+    }
+}
+
+impl Kind {
+    /// Whether it says that a tool came or went, which needs no further words.
+    pub(super) fn is_of_a_whole_tool(self) -> bool {
+        matches!(self, Self::ToolAdded | Self::ToolRemoved)
     }
 }
 
@@ -164,10 +173,13 @@ pub struct Change {
     /// Both versions of a text that changed.
     #[serde(flatten)]
     pub text: Option<Rewording>,
+    /// The message without its particulars, where changes that differ only in those are one entry.
+    #[serde(skip)]
+    pub(super) gist: Option<String>,
 }
 
 /// A text before and after. A side that had none is empty.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Rewording {
     /// The old text.
     pub old: String,
@@ -186,6 +198,7 @@ impl Change {
             message: message.into(),
             example: None,
             text: None,
+            gist: None,
         }
     }
 
@@ -196,10 +209,14 @@ impl Change {
             (_, "") => "is gone",
             _ => "changed",
         };
-        let (old, new) = (old.into(), new.into());
+        let message = format!("The {noun} {verb}.");
         Self {
-            text: Some(Rewording { old, new }),
-            ..Self::new(kind, field, format!("The {noun} {verb}."))
+            text: Some(Rewording {
+                old: old.into(),
+                new: new.into(),
+            }),
+            gist: new.is_empty().then(|| message.clone()),
+            ..Self::new(kind, field, message)
         }
     }
 

@@ -6,7 +6,7 @@ use serde_json::Value;
 use toolguide_rules::POINTER;
 
 use super::change::{Change, Kind};
-use crate::{Manifest, Tool};
+use crate::{Tool, params};
 
 /// The sentences of `text`, without the pointer that follows a head.
 pub fn split(text: &str) -> Vec<String> {
@@ -18,6 +18,12 @@ fn without_name(sentence: &str) -> Option<&str> {
     Some(sentence.strip_prefix('`')?.split_once("`: ")?.1)
 }
 
+/// A note on one value of an enum follows that value, as in `open: Not done yet.`
+fn without_value(sentence: &str) -> Option<&str> {
+    let (value, note) = sentence.split_once(": ")?;
+    (!value.contains(' ')).then_some(note)
+}
+
 /// A set of sentences to look others up in.
 #[derive(Clone, Default)]
 pub struct Pool(HashSet<String>);
@@ -25,7 +31,10 @@ pub struct Pool(HashSet<String>);
 impl Pool {
     pub fn add(&mut self, text: &str) {
         for sentence in split(text) {
-            self.0.extend(without_name(&sentence).map(String::from));
+            let note = without_name(&sentence);
+            let of_value = without_value(note.unwrap_or(&sentence));
+            self.0
+                .extend(note.into_iter().chain(of_value).map(String::from));
             self.0.insert(sentence);
         }
     }
@@ -34,6 +43,9 @@ impl Pool {
     fn add_descriptions(&mut self, value: &Value) {
         if let Some(text) = value["description"].as_str() {
             self.add(text);
+            if let Some(Value::String(only)) = params::only_value(value, value) {
+                self.add(&format!("{only}: {text}"));
+            }
         }
         match value {
             Value::Object(members) => members.values().for_each(|v| self.add_descriptions(v)),
@@ -55,18 +67,11 @@ impl Pool {
         self.0.contains(sentence) || without_name(sentence).is_some_and(|s| self.0.contains(s))
     }
 
-    /// The two halves of `sentence`, if a marker in its middle has made it two of these.
-    fn halves<'s>(&self, sentence: &'s str) -> Option<[&'s str; 2]> {
-        let gaps = sentence.match_indices(' ').take(400);
-        let mut halves = gaps.map(|(at, _)| [&sentence[..at], &sentence[at + 1..]]);
-        halves.find(|halves| halves.iter().all(|half| self.0.contains(*half)))
-    }
-
     /// Learns the halves of each of its sentences that `other` holds in two.
     fn learn_halves(&mut self, other: &Self) {
         let unmatched = self.0.iter().filter(|sentence| !other.has(sentence));
         let halves = unmatched
-            .filter_map(|sentence| other.halves(sentence))
+            .filter_map(|sentence| halves(&[other], sentence))
             .flatten();
         let halves: Vec<_> = halves.map(String::from).collect();
         self.0.extend(halves);
@@ -74,17 +79,30 @@ impl Pool {
 
     /// A change of `kind` for each sentence of `text` that is not here.
     pub fn lacking(&self, text: &str, kind: Kind, field: &str) -> Vec<Change> {
-        let verb = if kind == Kind::SentenceAdded {
-            "Added"
-        } else {
-            "Dropped"
-        };
-        let is_heading = |sentence: &str| matches!(sentence, "Parameters:" | "Result:");
-        (split(text).iter())
-            .filter(|s| !self.has(s) && !is_heading(s) && self.halves(s).is_none())
-            .map(|sentence| Change::new(kind, field, format!("{verb}: “{sentence}”")))
-            .collect()
+        lacking(&[self], text, kind, field)
     }
+}
+
+/// The two halves of `sentence`, if a marker in its middle has made it two of those in `pools`.
+fn halves<'s>(pools: &[&Pool], sentence: &'s str) -> Option<[&'s str; 2]> {
+    let is_held = |half: &&str| pools.iter().any(|pool| pool.0.contains(*half));
+    let gaps = sentence.match_indices(' ').take(400);
+    let mut halves = gaps.map(|(at, _)| [&sentence[..at], &sentence[at + 1..]]);
+    halves.find(|halves| halves.iter().all(is_held))
+}
+
+/// A change of `kind` for each sentence of `text` that is in none of `pools`.
+fn lacking(pools: &[&Pool], text: &str, kind: Kind, field: &str) -> Vec<Change> {
+    let verb = match kind {
+        Kind::SentenceAdded => "Added",
+        _ => "Dropped",
+    };
+    let is_heading = |sentence: &str| matches!(sentence, "Parameters:" | "Result:");
+    let is_held = |s: &str| pools.iter().any(|pool| pool.has(s)) || halves(pools, s).is_some();
+    (split(text).iter())
+        .filter(|sentence| !is_heading(sentence) && !is_held(sentence))
+        .map(|sentence| Change::new(kind, field, format!("{verb}: “{sentence}”")))
+        .collect()
 }
 
 /// Two versions of one tool's text.
@@ -98,8 +116,8 @@ pub struct Ledger {
 }
 
 impl Ledger {
-    pub fn new((old_side, old): (&Manifest, &Tool), (new_side, new): (&Manifest, &Tool)) -> Self {
-        let (mut said, mut kept) = (topics_of(old_side, old), topics_of(new_side, new));
+    /// Each version comes with the sentences of its topics.
+    pub fn new((mut said, old): (Pool, &Tool), (mut kept, new): (Pool, &Tool)) -> Self {
         said.add_tool(old);
         kept.add(new.description().unwrap_or_default());
         kept.add(new.guide.as_deref().unwrap_or_default());
@@ -113,9 +131,9 @@ impl Ledger {
 
     /// The sentences that a description lost and gained, counting those of its guide.
     pub fn description(&self, field: &str, old: &str, new: &str) -> Vec<Change> {
-        let mut kept = self.kept.clone();
-        kept.add(new);
-        let dropped = kept.lacking(old, Kind::SentenceDropped, field);
+        let mut in_place = Pool::default();
+        in_place.add(new);
+        let dropped = lacking(&[&self.kept, &in_place], old, Kind::SentenceDropped, field);
         [dropped, self.said.lacking(new, Kind::SentenceAdded, field)].concat()
     }
 
@@ -128,21 +146,4 @@ impl Ledger {
         ]
         .concat()
     }
-}
-
-/// The topics that come with `tool`, and those that the manifest gives to no tool.
-fn topics_of(manifest: &Manifest, tool: &Tool) -> Pool {
-    let mut pool = Pool::default();
-    for topic in &manifest.topics {
-        let is_unclaimed = || {
-            !manifest
-                .tools
-                .iter()
-                .any(|t| t.topics.contains(&topic.name))
-        };
-        if tool.topics.contains(&topic.name) || is_unclaimed() {
-            pool.add(&topic.guide);
-        }
-    }
-    pool
 }

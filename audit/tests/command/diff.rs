@@ -40,7 +40,8 @@ fn every_format_opens_with_tokens_and_shows_the_example() {
         version("list", &["open"]),
     );
     let text = "\
-24 → 22 tokens (-2, -8.3%), 1 → 1 tools
+24 → 22 tokens for a model (-2, -8.3%), 1 → 1 tools
+24 → 22 on the wire (-2, -8.3%)
 1 breaking change, 0 warnings, 0 compatible changes.
 
 Breaking (1)
@@ -106,4 +107,23 @@ fn an_allowed_kind_is_listed_and_does_not_fail() {
         ],
         [1, 1]
     );
+}
+
+#[test]
+fn all_and_json_keep_every_row_of_a_repeated_change() {
+    let [old, new] = [&["open", "all"][..], &["open"]].map(|states| {
+        Value::from_iter((0..9).map(|n| version(&format!("list_{n}"), states)[0].take()))
+    });
+    for format in ["--format text", "--format markdown"] {
+        let (short, all) = (
+            run(&old, &new, &[format]),
+            run(&old, &new, &[format, "--all"]),
+        );
+        assert_eq!((short.0, all.0), (1, 1));
+        assert!(short.1.contains("×9 in 9 tools") && short.1.contains("and 6 more"));
+        assert!(!short.1.contains("list_8") && all.1.contains("list_8.state"));
+        assert_eq!(all.1.matches("No longer allows").count(), 9);
+    }
+    let report: Value = serde_json::from_str(&run(&old, &new, &["--format json"]).1).unwrap();
+    assert_eq!(report["changes"].as_array().unwrap().len(), 9);
 }

@@ -1,10 +1,11 @@
 //! Generated schemas and values, with the validator as the judge.
 
 use fastrand::Rng;
+use jsonschema::Validator;
 use serde_json::{Value, json};
 use toolguide_audit::diff::{Class, Kind};
 
-use crate::{diff_schemas, lines};
+use crate::{diff_results, diff_schemas, lines};
 
 const NAMES: [&str; 3] = ["a", "b", "c"];
 const TYPES: [&str; 7] = [
@@ -142,11 +143,21 @@ fn holds_name(value: &Value, name: &str) -> bool {
     }
 }
 
-#[test]
-fn the_diff_agrees_with_the_validator() {
-    let seeds = std::env::var("DIFF_SEEDS").map_or(600, |seeds| seeds.parse().unwrap());
-    let (mut narrowings, mut proven, mut unranked, mut safe) = (0, 0, 0, 0);
-    for seed in 0..seeds {
+fn seeds() -> u64 {
+    std::env::var("DIFF_SEEDS").map_or(600, |seeds| seeds.parse().unwrap())
+}
+
+/// Two versions of a schema, their validators, and values to try.
+struct Pair {
+    old: Value,
+    new: Value,
+    was: Validator,
+    now: Validator,
+    values: Vec<Value>,
+}
+
+impl Pair {
+    fn of(seed: u64) -> Self {
         let rng = &mut Rng::with_seed(seed);
         let mut old = json!({
             "properties": {"a": schema(rng, 2), "b": schema(rng, 2)},
@@ -168,6 +179,58 @@ fn the_diff_agrees_with_the_validator() {
                 break;
             }
         }
+        Self {
+            old,
+            new,
+            was,
+            now,
+            values,
+        }
+    }
+}
+
+#[test]
+fn a_result_that_the_old_schema_rejects_is_never_without_a_warning() {
+    let (mut widened, mut quiet) = (0, 0);
+    for seed in 0..seeds() {
+        let Pair {
+            old,
+            new,
+            was,
+            now,
+            values,
+        } = Pair::of(seed);
+        let diff = diff_results(&old, &new);
+        let surprise = values
+            .iter()
+            .find(|value| now.is_valid(value) && !was.is_valid(value));
+        assert!(!diff.fails());
+        assert!(
+            surprise.is_none() || diff.summary.warnings > 0,
+            "seed {seed}: {surprise:?}\n{old}\n{new}\n{:?}",
+            lines(&diff)
+        );
+        widened += u64::from(surprise.is_some());
+        quiet += u64::from(diff.summary.warnings == 0);
+    }
+    assert!(
+        widened * 10 > seeds() && quiet * 3 > seeds(),
+        "{widened}, {quiet}"
+    );
+}
+
+#[test]
+fn the_diff_agrees_with_the_validator() {
+    let seeds = seeds();
+    let (mut narrowings, mut proven, mut unranked, mut safe) = (0, 0, 0, 0);
+    for seed in 0..seeds {
+        let Pair {
+            old,
+            new,
+            was,
+            now,
+            values,
+        } = Pair::of(seed);
         assert_eq!(diff_schemas(&old, &old).changes, []);
 
         let diff = diff_schemas(&old, &new);

@@ -1,8 +1,10 @@
 //! The diff, through the library.
 
+mod entries;
 mod generated;
 mod keywords;
 mod limits;
+mod results;
 mod sentences;
 mod tools;
 mod unions;
@@ -22,6 +24,12 @@ fn diff(old: Value, new: Value) -> Diff {
 /// The diff of one tool with these input schemas.
 fn diff_schemas(old: &Value, new: &Value) -> Diff {
     let [old, new] = [old, new].map(|schema| json!([{"name": "t", "inputSchema": schema}]));
+    diff(old, new)
+}
+
+/// The diff of one tool with these output schemas.
+fn diff_results(old: &Value, new: &Value) -> Diff {
+    let [old, new] = [old, new].map(|schema| json!([{"name": "t", "outputSchema": schema}]));
     diff(old, new)
 }
 

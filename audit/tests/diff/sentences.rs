@@ -116,3 +116,39 @@ fn guides_that_were_not_saved_are_not_called_new_or_gone() {
         assert!(diff.notes[0].contains("does not carry"));
     }
 }
+
+/// A tool whose result has a `state`, with or without its descriptions.
+fn with_result(state: Value) -> Value {
+    let schema = json!({"type": "object", "properties": {"state": state}});
+    json!([{"name": "t", "description": "Reads.", "outputSchema": schema}])
+}
+
+#[test]
+fn the_descriptions_of_a_result_and_of_its_values_may_move_to_the_guide() {
+    let old = with_result(json!({"description": "How far it is.", "oneOf": [
+        {"const": "open", "description": "Not done. It may be late."},
+        {"const": "done", "description": "Closed."},
+    ]}));
+    let new = |note: &str| {
+        let guide = Guide {
+            result: vec![("state".into(), note.into())],
+            ..Guide::default()
+        };
+        json!({
+            "tools": with_result(json!({"enum": ["open", "done"]})),
+            "guides": [{"name": "t", "guide": guide.to_string()}],
+        })
+    };
+    let whole = new("How far it is. open: Not done. It may be late. done: Closed.");
+    assert_eq!(
+        lines(&diff(old.clone(), whole)),
+        ["moved_to_guide outputSchema.state"]
+    );
+    assert_eq!(
+        warnings(old, new("How far it is. done: Not done. It may be late.")),
+        [
+            "sentence_dropped Dropped: “Closed.”",
+            "sentence_added Added: “done: Not done.”"
+        ]
+    );
+}

@@ -55,25 +55,6 @@ fn a_description_that_changes_alone_is_a_silent_redefinition() {
 }
 
 #[test]
-fn an_output_schema_never_breaks_and_withdrawals_stand_apart() {
-    let version = |row: Value| {
-        let schema = json!({"properties": {"rows": {"type": "array", "items": row}}});
-        json!([{"name": "t", "outputSchema": schema}])
-    };
-    let old = json!({"properties": {"a": {}, "b": {}, "c": {}}, "required": ["a", "b"]});
-    let new = json!({"properties": {"b": {}, "c": {"type": "string"}, "d": {}}});
-    let diff = diff(version(old), version(new));
-    let expected = [
-        "output_guarantee_withdrawn outputSchema.rows[].a",
-        "output_guarantee_withdrawn outputSchema.rows[].b",
-        "output_schema_changed outputSchema.rows[].c",
-        "output_schema_changed outputSchema.rows[].d",
-    ];
-    assert_eq!(lines(&diff), expected);
-    assert_eq!(diff.summary.warnings, 4);
-}
-
-#[test]
 fn no_other_member_changes_silently() {
     let old = json!({"tools": [{"name": "t", "annotations": {"readOnlyHint": true}, "cost": 1}]});
     let new = json!({"tools": [{"name": "t", "title": "T"}], "instructions": "Ask first."});
@@ -99,14 +80,6 @@ fn lockstep_fails_on_any_served_difference_in_a_shared_tool() {
     let diff = Diff::lockstep(&full, &edition(json!([wider]), "Long."));
     assert_eq!(lines(&diff), ["parameter_added y"]);
     assert!(diff.fails());
-}
-
-#[test]
-fn a_respelled_output_schema_is_no_warning() {
-    let version = |id| json!([{"name": "t", "outputSchema": {"properties": {"id": id}}}]);
-    let old = version(json!({"type": ["string", "null"]}));
-    let new = version(json!({"anyOf": [{"type": "string"}, {"type": "null"}]}));
-    assert_eq!(lines(&diff(old, new)), ["schema_rewritten outputSchema"]);
 }
 
 #[test]

@@ -53,6 +53,11 @@ impl<'a> Walk<'_, 'a> {
                 }
             }
             let field = self.field(name);
+            if !existed && self.role == Role::Output && !self.had_room(old, new, name, &was) {
+                let message = "New, and the old schema did not allow it.";
+                self.report(Change::new(Kind::ConstraintWidened, field, message));
+                continue;
+            }
             let required = || context.keep(json!({"required": [name]}));
             match (was_required.contains(name), is_required.contains(name)) {
                 (false, true) => {
@@ -92,6 +97,15 @@ impl<'a> Walk<'_, 'a> {
             }
         }
         self.undeclared(level, new);
+    }
+
+    /// Whether `old`, which held the undeclared `name` to `was`, took all that `new` has there.
+    fn had_room(&self, old: &Case<'a>, new: &Case<'a>, name: &str, was: &[&Value]) -> bool {
+        let fits = || {
+            let test = json!({"properties": {name: all_of(was)}});
+            proof::verdict(self.context, new, &[self.context.keep(test)]) == Verdict::AllPass
+        };
+        !old.has("unevaluatedProperties") && (was.iter().all(|part| is_anything(part)) || fits())
     }
 
     /// Whether members that `new` does not declare can still be sent and be understood.
@@ -165,7 +179,8 @@ impl<'a> Walk<'_, 'a> {
             let message = "The rules for undeclared members changed.";
             let speaks = |case: &Case| UNDECLARED.iter().any(|key| case.has(key));
             let change = Change::new(Kind::ConstraintNarrowed, self.field(""), message);
-            if !(speaks(new) && self.check(level, &[others(new)], change))
+            let narrows = speaks(new) && self.check(level, &[others(new)], change);
+            if (!narrows || self.seeks_widenings())
                 && speaks(old)
                 && proof::verdict(context, new, &[others(old)]) != Verdict::AllPass
             {

@@ -23,7 +23,7 @@ mod walk;
 use serde_json::Value;
 use typed_arena::Arena;
 
-use super::change::{Change, Kind};
+use super::change::{Change, Class, Kind};
 use context::Context;
 use walk::Walk;
 
@@ -60,7 +60,15 @@ pub fn compare(old: &Value, new: &Value, role: Role) -> Vec<Change> {
             0..=MAX_REFERENCES => changes = Walk::run(context, old, new, role),
             _ => context.give_up(),
         }
-        if !context.is_complete() {
+        let is_complete = context.is_complete();
+        // One branch of a union may widen into what another allowed already.
+        if role == Role::Output
+            && changes.iter().any(is_widening)
+            && context.covers(&[old], &[new]) == Some(true)
+        {
+            changes.retain(|change| !is_widening(change));
+        }
+        if !is_complete {
             let message = "The schema changed, and is too large or too unusual to compare in full.";
             changes.push(Change::new(Kind::Unclassified, "", message));
         } else if changes.is_empty() {
@@ -71,6 +79,15 @@ pub fn compare(old: &Value, new: &Value, role: Role) -> Vec<Change> {
     });
     confirm_examples(old, new, &mut changes);
     changes
+}
+
+fn is_widening(change: &Change) -> bool {
+    use Kind::{OutputNarrowed, ParameterAdded, SchemaRewritten};
+    change.class == Class::Compatible
+        && !matches!(
+            change.kind,
+            OutputNarrowed | ParameterAdded | SchemaRewritten
+        )
 }
 
 fn read<T>(
@@ -113,7 +130,6 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::diff::Class;
 
     #[test]
     fn a_widening_never_breaks_wherever_the_work_runs_out() {

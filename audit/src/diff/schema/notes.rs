@@ -5,10 +5,12 @@ use std::collections::{BTreeMap, HashSet};
 use jsonschema::json::cmp::equal;
 use serde_json::Value;
 
+use super::Role;
 use super::context::{Context, Parts};
 use super::normal::{NOTES, SPELLING, UNREAD, list, members, subschemas};
 use super::walk::Walk;
-use crate::diff::change::{Change, Kind, show, was_now};
+use crate::diff::change::{Change, Class, Kind, show, was_now};
+use crate::params;
 
 /// Keywords that the walk does not enter, so that all their notes count for the value itself.
 const CONDITIONS: [&str; 9] = [
@@ -103,27 +105,67 @@ pub fn compare<'a>(
             continue;
         }
         is_readable &= !UNREAD.contains(&key);
-        walk.report(change(key, &walk.field(""), &was, &now));
+        let kind = match walk.role {
+            Role::Input => input_kind(key, &now),
+            Role::Output => output_kind(key, &was, &now),
+        };
+        walk.report(change(kind, key, &walk.field(""), &was, &now));
     }
     is_readable
 }
 
-fn change(key: &str, field: &str, was: &[&Value], now: &[&Value]) -> Change {
-    let kind = match key {
-        "description" => {
-            let [was, now] = [was, now].map(|notes| {
-                let text = |note: &&Value| note.as_str().map_or_else(|| show(note), String::from);
-                notes.iter().map(text).collect::<Vec<_>>().join("\n\n")
-            });
-            return Change::reworded(Kind::ParameterDescriptionChanged, field, key, &was, &now);
-        }
+fn input_kind(key: &str, now: &[&Value]) -> Kind {
+    match key {
+        "description" => Kind::ParameterDescriptionChanged,
         "default" => Kind::DefaultChanged,
         "format" if now.is_empty() => Kind::ConstraintWidened,
         "format" => Kind::FormatChanged,
-        "title" | "examples" | "example" | "deprecated" | "readOnly" | "writeOnly" | "$comment"
-        | "contentEncoding" | "contentMediaType" | "discriminator" => Kind::AnnotationChanged,
-        _ if key.starts_with("x-") => Kind::AnnotationChanged,
+        "deprecated" | "contentEncoding" | "contentMediaType" | "discriminator" => {
+            Kind::AnnotationChanged
+        }
+        _ if is_remark(key) => Kind::AnnotationChanged,
         _ => Kind::Unclassified,
+    }
+}
+
+/// A note on a result is a warning only where it changes how the result is to be read.
+fn output_kind(key: &str, was: &[&Value], now: &[&Value]) -> Kind {
+    let is_replaced = !was.is_empty() && !now.is_empty();
+    let is_number_format = |format: &&Value| format.as_str().is_some_and(params::is_number_format);
+    match key {
+        "description" if was.is_empty() => Kind::SchemaRewritten,
+        "default" if !is_replaced => Kind::SchemaRewritten,
+        "format" if !is_replaced && was.iter().chain(now).all(is_number_format) => {
+            Kind::SchemaRewritten
+        }
+        "format" if was.is_empty() => Kind::OutputNarrowed,
+        _ if is_remark(key) => Kind::SchemaRewritten,
+        _ => Kind::OutputSchemaChanged,
+    }
+}
+
+/// Whether the keyword says nothing of what a value means.
+fn is_remark(key: &str) -> bool {
+    matches!(
+        key,
+        "title" | "examples" | "example" | "readOnly" | "writeOnly" | "$comment"
+    ) || key.starts_with("x-")
+}
+
+fn change(kind: Kind, key: &str, field: &str, was: &[&Value], now: &[&Value]) -> Change {
+    if key == "description" {
+        let [was, now] = [was, now].map(|notes| {
+            let text = |note: &&Value| note.as_str().map_or_else(|| show(note), String::from);
+            notes.iter().map(text).collect::<Vec<_>>().join("\n\n")
+        });
+        return Change::reworded(kind, field, key, &was, &now);
+    }
+    // A generator writes these on every schema or on none, each time with another value.
+    let is_routine = is_remark(key) || kind.class() == Class::Compatible;
+    let gist = match (was, now) {
+        (_, []) if is_routine => Some(format!("`{key}` is no longer set.")),
+        ([], _) if is_routine => Some(format!("`{key}` is now set.")),
+        _ => None,
     };
     let [was, now] = [was, now].map(|notes| {
         let shown: Vec<_> = notes.iter().take(8).map(|note| show(note)).collect();
@@ -133,5 +175,8 @@ fn change(key: &str, field: &str, was: &[&Value], now: &[&Value]) -> Change {
     if key == "$ref" {
         message += " A reference that leads outside the schema is not followed.";
     }
-    Change::new(kind, field, message)
+    Change {
+        gist,
+        ..Change::new(kind, field, message)
+    }
 }

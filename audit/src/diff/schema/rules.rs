@@ -75,7 +75,7 @@ impl<'a> Walk<'_, 'a> {
             }
             let mut dropped = was.iter().filter(|rule| missing_from(&now, rule));
             let mattered = |&rule| proof::verdict(context, new, &[rule]) != Verdict::AllPass;
-            if !is_reported && dropped.any(mattered) {
+            if (!is_reported || self.seeks_widenings()) && dropped.any(mattered) {
                 self.say(*widens, message());
             }
         }
@@ -143,7 +143,10 @@ impl<'a> Walk<'_, 'a> {
             for case in old_cases.iter().filter(free) {
                 let change = Change::new(Kind::ConstraintNarrowed, self.field(""), message);
                 if self.check(&level(case, new), &test, change) {
-                    return;
+                    match self.seeks_widenings() {
+                        true => break,
+                        false => return,
+                    }
                 }
             }
         }

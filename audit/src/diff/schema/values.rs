@@ -39,14 +39,15 @@ impl<'a> Walk<'_, 'a> {
         let message = || type_change(old, new);
         let before = self.breaks;
         for case in old.iter().filter(|case| lacks(new, case)) {
-            let promised = self.role == Role::Output && case.family == Family::Object;
-            let kind = match promised && case.declared().next().is_some() {
+            let had_members = case.family == Family::Object && case.declared().next().is_some();
+            let is_emptied = new.iter().all(|case| case.family == Family::Null);
+            let kind = match self.role == Role::Output && (had_members || is_emptied) {
                 true => Kind::OutputGuaranteeWithdrawn,
                 false => Kind::TypeNarrowed,
             };
             let change = Change::new(kind, self.field(""), message());
             self.narrowed(&level(case, new_parts), json!({}), change);
-            if self.breaks > before {
+            if self.breaks > before && !self.seeks_widenings() {
                 return;
             }
         }

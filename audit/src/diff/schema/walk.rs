@@ -65,6 +65,11 @@ impl<'c, 'a> Walk<'c, 'a> {
         self.above.is_empty()
     }
 
+    /// Whether to look on past a narrowing. In a result, it is the widenings that matter.
+    pub fn seeks_widenings(&self) -> bool {
+        self.role == Role::Output
+    }
+
     /// The path of the value being compared, or of its member `name`.
     pub fn field(&self, name: &str) -> String {
         let path = self
@@ -199,7 +204,7 @@ impl<'c, 'a> Walk<'c, 'a> {
                 self.alternatives(&was, &now, old, new);
             }
         }
-        if self.breaks == breaks {
+        if self.breaks == breaks || self.seeks_widenings() {
             self.whole_value_rules(&old_cases, &new_cases, old, new);
         }
         self.open.pop();

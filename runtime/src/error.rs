@@ -59,4 +59,12 @@ impl fmt::Debug for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        match self {
+            Self::Budget(error) => Some(error),
+            Self::Io(_, error) => Some(error),
+            Self::Catalog(_) | Self::Setting(_) => None,
+        }
+    }
+}

@@ -73,6 +73,8 @@
 //! - toolguide turns on `serde_json`'s `preserve_order` and `float_roundtrip`
 //!   features, so that parameters keep their order and numbers their value.
 
+#[cfg(feature = "http")]
+mod auth;
 mod budget;
 mod builtin;
 mod catalog;
@@ -90,11 +92,16 @@ mod text;
 mod tool;
 mod transport;
 
+#[cfg(feature = "http")]
+pub use auth::Rejection;
 pub use catalog::ToolInfo;
 pub use dispatch::{Call, Handler};
 pub use error::{Error, Result};
+pub use lifecycle::Shutdown;
 pub use server::Server;
 pub use tool::context::Context;
+pub use tool::extensions::Extensions;
+pub use tool::identity::Identity;
 pub use tool::nullable::Nullable;
 pub use tool::output::{Json, Outcome};
 pub use tool::state::State;

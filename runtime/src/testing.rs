@@ -26,6 +26,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::{Value, json};
 use toolguide_rules::GUIDE_TOOL;
 
+use crate::server::{Way, block_on};
 use crate::tool::no_client;
 use crate::{Context, Handler, Result, Server};
 
@@ -53,7 +54,7 @@ impl Client {
     /// Where [`Server::run`] would not start.
     pub fn new(server: Server) -> Result<Self> {
         Ok(Self {
-            handler: server.into_handler()?,
+            handler: block_on(server.start(Way::Testing))??,
             request: no_client::request(),
         })
     }

@@ -94,7 +94,7 @@ impl Server {
 
     /// Measures every tool that any caller could be served.
     fn measure<T>(self, with: impl FnOnce(&Sizes) -> Result<T>) -> Result<T> {
-        let (Handler(shared), wrapped) = block_on(Handler::build(self))??;
+        let (Handler(shared), wrapped) = block_on(self.build())??;
         let entries = shared.catalog.with_wrapped(wrapped?, &mut Vec::new());
         let tools: Vec<_> = entries.iter().map(|entry| &entry.info.definition).collect();
         let locations: Vec<_> = entries.iter().map(|entry| entry.location()).collect();

@@ -7,7 +7,7 @@ use serde_json::json;
 use toolguide_rules::{GUIDE_CAP, GUIDE_TOOL, NAMES_PER_REQUEST};
 
 use crate::catalog::Entry;
-use crate::tool::descriptor::{Param, Tool};
+use crate::tool::descriptor::{Args, Param, Tool};
 use crate::{Topic, text};
 
 const MOST_ECHOED_CHARS: usize = 128;
@@ -60,7 +60,9 @@ struct Deferred<'a> {
 }
 
 /// The answer, as JSON text, for a caller who can see `entries` of the server named `server`.
-pub fn answer(entries: &[Arc<Entry>], server: &str, tools: &[String], topics: &[String]) -> String {
+pub fn call(args: &mut Args, entries: &[Arc<Entry>], server: &str) -> String {
+    let [tools, topics] =
+        &[(); 2].map(|()| args.owned::<Option<Vec<String>>>().unwrap_or_default());
     if tools.is_empty() && topics.is_empty() {
         return index(entries);
     }

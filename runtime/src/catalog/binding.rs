@@ -6,27 +6,20 @@ use super::signature::{Plan, Signature};
 use crate::check::{self, Problems};
 use crate::json::Object;
 use crate::schema::{Definitions, Kind, Record};
+use crate::text;
 use crate::tool::descriptor::{Argument, Param};
-use crate::tool::parameter::{Codec, Source, States};
-use crate::{Context, text};
+use crate::tool::parameter::{Codec, Source};
 
 impl Signature {
-    /// The types of the states that this tool takes and `states` lacks.
-    pub fn missing_states(&self, states: &States) -> impl Iterator<Item = &'static str> {
-        self.params.iter().filter_map(|param| match param.source {
-            Source::State { name, lend } if lend(states).is_none() => Some(name()),
-            _ => None,
-        })
-    }
-
-    /// One value for each parameter, or everything that is wrong with `arguments`.
-    pub fn bind(
+    /// One value for each parameter that is an argument, or everything that is wrong with `arguments`.
+    ///
+    /// `seen` gets the arguments as the tool gets them, for hooks to read.
+    pub fn check(
         &self,
         mut arguments: Object,
         ignored: &[String],
         definitions: &Definitions,
-        states: &States,
-        context: &Context,
+        seen: Option<&mut Object>,
     ) -> Result<Vec<Option<Argument>>, Problems> {
         let mut problems = Problems::default();
         self.tidy(&mut arguments, ignored, &mut problems);
@@ -46,11 +39,20 @@ impl Signature {
             unreachable!("mending leaves an object an object");
         };
 
+        if let Some(seen) = seen {
+            seen.clone_from(&arguments);
+            for (param, plan) in self.params.iter().zip(&self.plans) {
+                if let Plan::Default(default) = plan {
+                    seen.entry(param.name)
+                        .or_insert_with(|| (**default).clone());
+                }
+            }
+        }
+
         let mut values = Vec::with_capacity(self.params.len());
         for (param, plan) in self.params.iter().zip(&self.plans) {
             values.push(match (param.source, plan) {
-                (Source::Context, _) => Some(Box::new(context.clone()) as Argument),
-                (Source::State { lend, .. }, _) => lend(states),
+                (Source::Context | Source::State { .. }, _) => None,
                 (Source::Argument(codec), Plan::Flatten(record)) => {
                     let fields = self.gather(record, &mut arguments);
                     let names = record.fields.iter().map(|field| &*field.name);
@@ -71,6 +73,12 @@ impl Signature {
             });
         }
         problems.is_empty().then_some(values).ok_or(problems)
+    }
+
+    /// The parameters that `problems` are about. An unknown name is the caller's text, and is left out.
+    pub fn at_fault(&self, problems: &Problems) -> impl Iterator<Item = &str> {
+        let names = self.record().fields.iter().map(|field| &*field.name);
+        names.filter(|name| !problems.spares(name))
     }
 
     fn record(&self) -> &Record {

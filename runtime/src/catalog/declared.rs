@@ -7,12 +7,17 @@ use serde::de::DeserializeOwned;
 use toolguide_rules::{Description, Guide, MARKER};
 
 use super::types::Types;
-use super::{Entry, Runner, Signature, Style, ToolInfo, wrapped};
+use super::{Builtin, Entry, Runner, Signature, Style, ToolInfo, wrapped};
 use crate::json::Object;
 use crate::schema::{Docs, Field, Placement, Record, Renderer, Shape};
 use crate::tool::descriptor::{Tool, Wire};
 
-pub fn entry(tool: &'static Tool, style: Style, types: &mut Types) -> Result<Entry, Vec<String>> {
+pub fn entry(
+    tool: &'static Tool,
+    builtin: Option<Builtin>,
+    style: Style,
+    types: &mut Types,
+) -> Result<Entry, Vec<String>> {
     let one = |mistake: String| vec![mistake];
     let description =
         Description::parse(tool.description).map_err(|mistake| one(mistake.to_string()))?;
@@ -73,6 +78,7 @@ pub fn entry(tool: &'static Tool, style: Style, types: &mut Types) -> Result<Ent
             tool,
             signature: Box::new(signature),
             output: output.map(Box::new),
+            builtin,
         },
     };
     if has_guide {

@@ -63,8 +63,15 @@ pub enum Runner {
         tool: &'static Tool,
         signature: Box<Signature>,
         output: Option<Box<Shape>>,
+        /// What runs in place of the descriptor's body, for a tool of our own.
+        builtin: Option<Builtin>,
     },
     Wrapped,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Builtin {
+    Guide,
 }
 
 /// The settings that change how every tool is served.
@@ -87,13 +94,35 @@ impl Entry {
         }
     }
 
+    pub fn is_built_in(&self) -> bool {
+        matches!(
+            self.runner,
+            Runner::Declared {
+                builtin: Some(_),
+                ..
+            }
+        )
+    }
+
+    /// Whether it is a plain `fn`.
+    pub fn blocks(&self) -> bool {
+        matches!(self.runner, Runner::Declared { tool, builtin: None, .. } if tool.body.blocks())
+    }
+
+    pub fn scopes(&self) -> &'static [&'static str] {
+        match self.runner {
+            Runner::Declared { tool, .. } => tool.scopes,
+            Runner::Wrapped => &[],
+        }
+    }
+
     pub fn topics(&self) -> &'static [Topic] {
         self.guide.as_ref().map_or(&[], |guide| guide.topics)
     }
 
     pub fn location(&self) -> String {
         match &self.runner {
-            Runner::Declared { tool, .. } if tool.file.is_empty() => "built in".into(),
+            _ if self.is_built_in() => "built in".into(),
             Runner::Declared { tool, .. } => format!("{}:{}", tool.file, tool.line),
             Runner::Wrapped => "wrapped".into(),
         }

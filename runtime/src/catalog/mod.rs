@@ -15,10 +15,9 @@ use std::sync::Arc;
 use rmcp::model;
 
 pub use edition::{Edition, Selector};
-pub use entry::{Entry, Runner, Style, ToolInfo};
+pub use entry::{Builtin, Entry, Runner, Style, ToolInfo};
 pub use signature::Signature;
 
-use crate::builtin::guide;
 use crate::schema::Definitions;
 use crate::tool::descriptor::Tool;
 use crate::{Error, Result};
@@ -35,7 +34,12 @@ pub struct Catalog {
 
 impl Catalog {
     /// `wrapped` is what the wrapped handler lists, or `None` if it will only tell a real caller.
-    pub fn build(edition: Edition, style: Style, wrapped: Option<&[model::Tool]>) -> Result<Self> {
+    pub fn build(
+        edition: Edition,
+        style: Style,
+        guide_tool: &'static Tool,
+        wrapped: Option<&[model::Tool]>,
+    ) -> Result<Self> {
         let mut tools: Vec<&Tool> = inventory::iter::<Tool>().collect();
         tools.sort_by_key(|tool| (tool.name, tool.file, tool.line));
         let mut mistakes = edition.unmatched(&tools, wrapped);
@@ -43,7 +47,7 @@ impl Catalog {
         let mut types = Types::default();
         let mut entries = Vec::with_capacity(tools.len() + 1);
         for tool in tools.iter().filter(|&&tool| edition.keeps(&tool.into())) {
-            match declared::entry(tool, style, &mut types) {
+            match declared::entry(tool, None, style, &mut types) {
                 Ok(entry) => entries.push(Arc::new(entry)),
                 Err(found) => {
                     let Tool {
@@ -57,8 +61,8 @@ impl Catalog {
                 }
             }
         }
-        let guide_tool =
-            declared::entry(&guide::TOOL, style, &mut types).map_err(Error::Catalog)?;
+        let guide_tool = declared::entry(guide_tool, Some(Builtin::Guide), style, &mut types)
+            .map_err(Error::Catalog)?;
         let mut catalog = Self {
             entries,
             guide_tool: Arc::new(guide_tool),
@@ -133,7 +137,7 @@ impl Catalog {
 
     /// Sorts `entries`, with the guide tool among them exactly when one of them has a guide.
     pub fn completed(&self, mut entries: Vec<Arc<Entry>>) -> Vec<Arc<Entry>> {
-        entries.retain(|entry| !Arc::ptr_eq(entry, &self.guide_tool));
+        entries.retain(|entry| !entry.is_built_in());
         if entries.iter().any(|entry| entry.guide.is_some()) {
             entries.push(self.guide_tool.clone());
         }

@@ -43,8 +43,8 @@ impl Blocking {
     fn call_thread(&self, mut queue: MutexGuard<Queue>) {
         if !queue.jobs.is_empty() && !std::mem::replace(&mut queue.thread_called, true) {
             drop(queue);
-            let pool = self.clone();
-            tokio::task::spawn_blocking(move || pool.work());
+            let called = Called(Some(self.clone()));
+            tokio::task::spawn_blocking(move || called.work());
         }
     }
 
@@ -56,6 +56,27 @@ impl Blocking {
             // The job's caller sees a panic as a result that never comes.
             let _ = catch_unwind(AssertUnwindSafe(job));
             queue = self.queue();
+        }
+    }
+}
+
+/// A thread that is on its way. A runtime that ends drops it unstarted.
+struct Called(Option<Blocking>);
+
+impl Called {
+    fn work(mut self) {
+        if let Some(pool) = self.0.take() {
+            pool.work();
+        }
+    }
+}
+
+impl Drop for Called {
+    /// Fails the jobs that waited for it, and lets the next job call a thread in its own runtime.
+    fn drop(&mut self) {
+        if let Some(pool) = self.0.take() {
+            let stranded = std::mem::take(&mut *pool.queue());
+            drop(stranded);
         }
     }
 }

@@ -107,18 +107,26 @@ passed_through!(erased);
 
 impl dyn Wrapped {
     /// Every page of its tools, as it lists them for this request.
-    pub async fn all_tools(&self, request: &Request) -> Result<Vec<Tool>, ErrorData> {
-        let mut tools = Vec::new();
+    pub async fn all_tools(&self, request: &Request) -> Result<ListToolsResult, ErrorData> {
+        let mut all = ListToolsResult::default();
         let mut cursors = HashSet::new();
         let mut params = None;
         loop {
             let page = match self.list_tools(params, request.clone()).await {
-                Err(error) if error.code == ErrorCode::METHOD_NOT_FOUND => return Ok(tools),
+                Err(error) if error.code == ErrorCode::METHOD_NOT_FOUND => return Ok(all),
                 page => page?,
             };
-            tools.extend(page.tools);
+            // The whole may be cached only as long, and as widely, as each of its pages.
+            if cursors.is_empty() {
+                (all.ttl_ms, all.cache_scope) = (page.ttl_ms, page.cache_scope);
+            }
+            all.ttl_ms = all.ttl_ms.min(page.ttl_ms);
+            all.cache_scope = all
+                .cache_scope
+                .filter(|_| all.cache_scope == page.cache_scope);
+            all.tools.extend(page.tools);
             let Some(cursor) = page.next_cursor else {
-                return Ok(tools);
+                return Ok(all);
             };
             if !cursors.insert(cursor.clone()) || cursors.len() > MOST_PAGES {
                 return Err(ErrorData::internal_error(

@@ -1,17 +1,32 @@
 //! The signals that ask a server to stop.
 
-use std::io;
-use std::time::Duration;
+use std::{io, thread};
 
-/// How long writes in flight get once the server has been told to stop.
-pub const GRACE: Duration = Duration::from_secs(5);
+/// Calls `stop` at SIGTERM or Ctrl-C, from a thread that no tool can hold up.
+pub fn watch(stop: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    let (started, listening) = std::sync::mpsc::channel();
+    let listen = move || {
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()?;
+        let signalled = runtime.block_on(async { signalled() })?;
+        Ok((runtime, signalled))
+    };
+    thread::Builder::new()
+        .name("toolguide-signals".into())
+        .spawn(move || match listen() {
+            Ok((runtime, signalled)) => {
+                let _ = started.send(Ok(()));
+                runtime.block_on(signalled);
+                stop();
+            }
+            Err(error) => drop(started.send(Err(error))),
+        })?;
+    listening.recv().map_err(io::Error::other)?
+}
 
-/// How long they get when they are cancelled at the end of a longer wait.
-pub const LAST_GRACE: Duration = Duration::from_secs(1);
-
-/// Starts to listen at once. The future ends at SIGTERM or Ctrl-C.
 #[cfg(unix)]
-pub fn signalled() -> io::Result<impl Future<Output = ()>> {
+fn signalled() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
     let mut terminate = signal(SignalKind::terminate())?;
     let mut interrupt = signal(SignalKind::interrupt())?;
@@ -23,9 +38,8 @@ pub fn signalled() -> io::Result<impl Future<Output = ()>> {
     })
 }
 
-/// Starts to listen at once. The future ends at Ctrl-C.
 #[cfg(windows)]
-pub fn signalled() -> io::Result<impl Future<Output = ()>> {
+fn signalled() -> io::Result<impl Future<Output = ()>> {
     let mut interrupt = tokio::signal::windows::ctrl_c()?;
     Ok(async move {
         interrupt.recv().await;

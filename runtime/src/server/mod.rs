@@ -1,18 +1,27 @@
 //! The builder that says what a server serves.
 
+#[cfg(feature = "http")]
+mod http;
+mod limits;
 mod start;
+mod way;
 
-use std::any::{TypeId, type_name};
-use std::fmt;
+use std::fmt::{self, Display};
 use std::sync::Arc;
 use std::time::Duration;
 
 use rmcp::ServerHandler;
+use rmcp::model::CacheScope;
+
+#[cfg(feature = "http")]
+pub(crate) use http::HttpSettings;
+pub(crate) use start::block_on;
+pub(crate) use way::Way;
 
 use crate::catalog::{Edition, Selector, Style};
 use crate::dispatch::{Factory, Settings};
-use crate::transport::stdio;
-use crate::{Call, Context, Error, Handler, Outcome, Result, ToolInfo};
+use crate::lifecycle::Limits;
+use crate::{Call, Context, Handler, Outcome, Result, Shutdown, ToolInfo};
 
 /// An MCP server for every [`#[mcp_tool]`](crate::mcp_tool) in the program.
 ///
@@ -23,14 +32,20 @@ pub struct Server {
     pub(crate) settings: Settings,
     pub(crate) edition: Edition,
     pub(crate) style: Style,
-    pub(crate) limits: stdio::Limits,
+    pub(crate) limits: Limits,
+    /// The defaults of these two depend on the way of serving.
+    requests: Option<usize>,
+    pub(crate) drain: Option<Duration>,
+    shutdown: Shutdown,
+    /// The settings that only some ways of serving can honour.
+    particular: Vec<(&'static str, &'static [Way])>,
     /// Whether the author is building this crate, if it is a build script.
     pub(crate) primary_build: Option<bool>,
     /// How many tools the package's build script has seen.
     pub(crate) pinned_tools: Option<usize>,
-    pub(crate) mistake: Option<&'static str>,
+    mistake: Option<String>,
     #[cfg(feature = "http")]
-    pub(crate) http: crate::transport::http::Access,
+    pub(crate) http: HttpSettings,
 }
 
 pub(crate) fn strings(items: impl IntoIterator<Item: Into<String>>) -> Vec<String> {
@@ -49,12 +64,16 @@ impl Server {
             },
             edition: Edition::default(),
             style: Style::default(),
-            limits: stdio::Limits::default(),
+            limits: Limits::default(),
+            requests: None,
+            drain: None,
+            shutdown: Shutdown::default(),
+            particular: Vec::new(),
             primary_build: None,
             pinned_tools: None,
             mistake: None,
             #[cfg(feature = "http")]
-            http: crate::transport::http::Access::default(),
+            http: HttpSettings::default(),
         }
     }
 
@@ -68,9 +87,33 @@ impl Server {
     ///
     /// An `Arc<T>` serves as a `T`. There is one value for each type: the last one given.
     pub fn state<T: Send + Sync + 'static>(mut self, value: T) -> Self {
-        self.settings
-            .states
-            .insert(TypeId::of::<T>(), (type_name::<T>(), Arc::new(value)));
+        self.settings.states.share(value);
+        self
+    }
+
+    /// Makes a `T` for each call of a tool that takes [`State<T>`](crate::State), or `&self` of
+    /// that type. An error ends the call as the tool's own would.
+    ///
+    /// ```
+    /// struct Api {
+    ///     user: String,
+    /// }
+    ///
+    /// let server = toolguide::server!().state_per_call(async |context| {
+    ///     let user = context.identity().ok_or("Sign in first.")?.subject().to_owned();
+    ///     Ok::<_, &str>(Api { user })
+    /// });
+    /// ```
+    pub fn state_per_call<T, E, F>(
+        mut self,
+        make: impl Fn(Context) -> F + Send + Sync + 'static,
+    ) -> Self
+    where
+        T: Send + Sync + 'static,
+        E: Display + 'static,
+        F: Future<Output = Result<T, E>> + Send + 'static,
+    {
+        self.settings.states.make_per_call(make);
         self
     }
 
@@ -89,6 +132,7 @@ impl Server {
     /// [`wrap`](Self::wrap), for a handler that keeps something of its caller's.
     ///
     /// Over HTTP, `make` runs for each session, as it does in rmcp's `StreamableHttpService`.
+    /// Protocol 2026-07-28 has no sessions, so there it runs for each request.
     pub fn wrap_per_session<H: ServerHandler>(
         self,
         make: impl Fn() -> H + Send + Sync + 'static,
@@ -98,8 +142,9 @@ impl Server {
 
     fn wrap_with(mut self, factory: Factory) -> Self {
         if self.settings.wrap.replace(factory).is_some() {
-            self.mistake =
-                Some("`wrap` is called twice, and a server wraps one handler; merge their routers");
+            let reason =
+                "`wrap` is called twice, and a server wraps one handler; merge their routers";
+            self.mistake = Some(reason.into());
         }
         self
     }
@@ -181,12 +226,11 @@ impl Server {
         self
     }
 
-    /// Answers a call with an error once it has run this long. There is no limit by default.
+    /// Tells clients how long they may keep `tools/list`, and whether callers may share it.
     ///
-    /// A `read_only` async tool is then dropped. Any other is told through
-    /// [`Context`] and left to finish, so that no write stops halfway.
-    pub fn timeout(mut self, limit: Duration) -> Self {
-        self.settings.timeout = Some(limit);
+    /// By default it is private and stale at once, unless a wrapped handler says otherwise.
+    pub fn list_cache(mut self, ttl: Duration, scope: CacheScope) -> Self {
+        self.settings.list_cache = Some((ttl, scope));
         self
     }
 
@@ -211,40 +255,15 @@ impl Server {
         self
     }
 
-    /// Refuses a message of more than this many bytes. The default is 16 MiB.
-    pub fn max_message_bytes(mut self, bytes: usize) -> Self {
-        self.limits.message_bytes = bytes;
-        self
-    }
-
-    /// How long calls in flight get once standard input has ended. The default is 30 seconds.
-    pub fn drain_timeout(mut self, limit: Duration) -> Self {
-        self.limits.drain = limit;
-        self
-    }
-
     /// Builds the catalog, for a transport of your own.
     ///
     /// # Errors
     ///
-    /// If the tools cannot be served as declared, or a tool's [`State`](crate::State) is missing.
+    /// If the tools cannot be served as declared, a tool's [`State`](crate::State) is missing, or
+    /// a setting is one of our own transports', such as `bearer_token`.
     pub fn into_handler(self) -> Result<Handler> {
-        block_on(Handler::start(self))?
+        block_on(self.start(Way::Handler))?
     }
-}
-
-/// Runs `future` on a thread of its own, which works inside a runtime and outside one.
-pub(crate) fn block_on<T: Send>(future: impl Future<Output = T> + Send) -> Result<T> {
-    let run = || {
-        Ok(tokio::runtime::Builder::new_current_thread()
-            .enable_all()
-            .build()?
-            .block_on(future))
-    };
-    let joined = std::thread::scope(|scope| scope.spawn(run).join());
-    joined
-        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        .map_err(Error::io("start a runtime"))
 }
 
 impl fmt::Debug for Server {

@@ -1,10 +1,14 @@
 //! What a tool can know about its call, and ask of its client.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use rmcp::model::{Extensions, InputResponses, ProgressNotificationParam, RequestMetaObject};
+use rmcp::model::{InputResponses, ProgressNotificationParam, RequestMetaObject};
 use rmcp::service::RequestContext;
 use rmcp::{Peer, RoleServer};
+use tokio_util::sync::CancellationToken;
+
+use super::extensions::Extensions;
+use super::identity::Identity;
 
 /// A parameter that gives a tool progress, cancellation and its client.
 ///
@@ -33,21 +37,50 @@ pub(crate) struct Inner {
     pub request: RequestContext<RoleServer>,
     pub input_responses: Option<InputResponses>,
     pub request_state: Option<String>,
+    /// What cancels the call once it has become a task, since its request ends there.
+    task: Arc<OnceLock<CancellationToken>>,
 }
 
 impl Context {
     pub(crate) fn new(request: RequestContext<RoleServer>) -> Self {
+        Self::of_call(request, None, None)
+    }
+
+    pub(crate) fn of_call(
+        request: RequestContext<RoleServer>,
+        input_responses: Option<InputResponses>,
+        request_state: Option<String>,
+    ) -> Self {
         Self(Arc::new(Inner {
             request,
-            input_responses: None,
-            request_state: None,
+            input_responses,
+            request_state,
+            task: Arc::default(),
         }))
+    }
+
+    /// From now on only `token` cancels the call.
+    pub(crate) fn outlive_request(&self, token: CancellationToken) {
+        self.0.task.get_or_init(|| token);
+    }
+
+    fn token(&self) -> &CancellationToken {
+        self.0.task.get().unwrap_or(&self.0.request.ct)
+    }
+
+    pub(crate) fn cancel(&self) {
+        self.token().cancel();
+    }
+
+    /// Who is calling, if the server authenticates its callers. On stdio it does not.
+    pub fn identity(&self) -> Option<&Identity> {
+        self.extensions().get()
     }
 
     /// Tells the client how far the call has come, if it asked to be told.
     ///
-    /// `done` must grow from one report to the next. It waits for a client that reads
-    /// slowly, until the call is cancelled.
+    /// `done` must grow from one report to the next. Reports that a client is too
+    /// slow to read are dropped.
     pub async fn progress(&self, done: f64, total: Option<f64>, message: Option<&str>) {
         let Some(token) = self
             .meta()
@@ -61,7 +94,7 @@ impl Context {
         progress.message = message.map(str::to_owned);
         // A client that has gone, or has stopped reading, is no reason to stop a tool halfway.
         let sent = self.peer().notify_progress(progress);
-        let _ = self.0.request.ct.run_until_cancelled(sent).await;
+        let _ = self.token().run_until_cancelled(sent).await;
     }
 
     /// [`progress`](Self::progress), for a plain `fn`.
@@ -77,12 +110,14 @@ impl Context {
 
     /// Whether the client has cancelled, the call has timed out or the server is stopping.
     pub fn is_cancelled(&self) -> bool {
-        self.0.request.ct.is_cancelled()
+        self.token().is_cancelled()
     }
 
     /// Waits until [`is_cancelled`](Self::is_cancelled) holds.
     pub async fn cancelled(&self) {
-        self.0.request.ct.cancelled().await;
+        self.token().cancelled().await;
+        // It may have become a task meanwhile.
+        self.token().cancelled().await;
     }
 
     /// The request's `_meta`.
@@ -90,12 +125,9 @@ impl Context {
         &self.0.request.meta
     }
 
-    /// What the transport and [`around`](crate::Server::around) hooks have attached.
-    ///
-    /// Over HTTP this holds `http::request::Parts`, whose own extensions hold
-    /// what middleware has attached, such as the caller's identity.
-    pub fn extensions(&self) -> &Extensions {
-        &self.0.request.extensions
+    /// What [`around`](crate::Server::around) hooks, the transport and HTTP middleware have attached.
+    pub fn extensions(&self) -> Extensions<'_> {
+        Extensions(&self.0.request.extensions)
     }
 
     /// A header of the HTTP request, if there is one and it is text.

@@ -3,9 +3,12 @@
 pub mod context;
 #[doc(hidden)]
 pub mod descriptor;
+pub mod extensions;
+pub mod identity;
 pub mod no_client;
 pub mod nullable;
 pub mod output;
 pub mod parameter;
 pub mod state;
+pub mod supply;
 pub mod topic;

@@ -63,6 +63,10 @@ pub trait ToolOutput: 'static {
     fn into_output(self) -> Output;
 }
 
+/// The panic hook has printed the message to stderr. It may hold secrets, so the model gets none of it.
+pub const PANICKED: &str =
+    "The tool failed with an internal error. The server's log has the details.";
+
 /// A failure that the model is to read.
 pub fn failure(text: String) -> Outcome {
     Ok(CallToolResult::error(vec![ContentBlock::text(text)]).into())
@@ -84,16 +88,16 @@ impl<T: ToolOutput, E: Display + 'static> ToolOutput for Result<T, E> {
     fn into_output(self) -> Output {
         match self {
             Ok(value) => value.into_output(),
-            Err(error) => failed(&error, &error),
+            Err(error) => Output::Ready(failed(&error, &error)),
         }
     }
 }
 
-fn failed(error: &dyn Any, text: &dyn Display) -> Output {
-    Output::Ready(match error.downcast_ref::<ErrorData>() {
+pub fn failed(error: &dyn Any, text: &dyn Display) -> Outcome {
+    match error.downcast_ref::<ErrorData>() {
         Some(protocol) => Err(protocol.clone()),
         None => failure(format!("{text:#}")),
-    })
+    }
 }
 
 macro_rules! outputs {

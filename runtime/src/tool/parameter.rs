@@ -1,7 +1,6 @@
 //! The types that a tool can take, and where each gets its value.
 
 use std::any::{Any, TypeId, type_name};
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
@@ -13,8 +12,8 @@ use crate::{Context, State};
 
 pub type SchemaFn = fn(&mut SchemaGenerator) -> Schema;
 pub type Refusal = serde_path_to_error::Error<serde_json::Error>;
-/// Each value under its type, with that type's name.
-pub type States = HashMap<TypeId, (&'static str, Arc<dyn Any + Send + Sync>)>;
+/// A value that was given as state.
+pub type Held = Arc<dyn Any + Send + Sync>;
 
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a tool's parameter",
@@ -31,7 +30,9 @@ pub enum Source {
     Argument(Codec),
     State {
         name: fn() -> &'static str,
-        lend: fn(&States) -> Option<Argument>,
+        /// The types that can serve: `T` and `Arc<T>`.
+        ids: fn() -> [TypeId; 2],
+        lend: fn(Held) -> Option<Argument>,
     },
     Context,
 }
@@ -58,6 +59,7 @@ impl<T: DeserializeOwned + JsonSchema + Send + 'static> Parameter for T {
 impl<T: Send + Sync + 'static> Parameter for State<T> {
     const SOURCE: &'static Source = &Source::State {
         name: type_name::<T>,
+        ids: || [TypeId::of::<T>(), TypeId::of::<Arc<T>>()],
         lend: lend::<T>,
     };
 }
@@ -67,14 +69,10 @@ impl Parameter for Context {
     const SOURCE: &'static Source = &Source::Context;
 }
 
-fn lend<T: Send + Sync + 'static>(states: &States) -> Option<Argument> {
-    let state: Arc<T> = match states.get(&TypeId::of::<T>()) {
-        Some((_, state)) => state.clone().downcast().ok()?,
-        None => states
-            .get(&TypeId::of::<Arc<T>>())?
-            .1
-            .downcast_ref()
-            .cloned()?,
+fn lend<T: Send + Sync + 'static>(held: Held) -> Option<Argument> {
+    let state: Arc<T> = match held.downcast() {
+        Ok(state) => state,
+        Err(held) => held.downcast_ref().cloned()?,
     };
     Some(Box::new(State::from(state)))
 }

@@ -6,62 +6,24 @@ use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::{Request, State};
-use axum::http::{StatusCode, header};
+use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodRouter, any};
 use axum::serve::ListenerExt;
 use futures_util::future::BoxFuture;
-use rmcp::RoleServer;
-use rmcp::service::RequestContext;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
-use subtle::ConstantTimeEq;
-use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
-use crate::dispatch::CALLER;
-use crate::lifecycle::signals::{self, GRACE, LAST_GRACE};
-use crate::server::strings;
-use crate::tool::no_client;
-use crate::{Context, Error, Handler, Result, Server};
+use crate::auth::Auth;
+use crate::lifecycle::Phase;
+use crate::server::{HttpSettings as Access, Way, block_on, strings};
+use crate::{Error, Handler, Result, Server};
 
 const LOOPBACK: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
 
-/// Who may call over HTTP.
-#[derive(Default)]
-pub struct Access {
-    token: Option<String>,
-    handled_elsewhere: bool,
-    hosts: Vec<String>,
-    origins: Vec<String>,
-}
-
 /// These need the `http` feature.
 impl Server {
-    /// Refuses every HTTP request that lacks `Authorization: Bearer <token>`.
-    pub fn bearer_token(mut self, token: impl Into<String>) -> Self {
-        self.http.token = Some(token.into());
-        self
-    }
-
-    /// States that a proxy or middleware authenticates callers, so that no token is needed here.
-    pub fn auth_handled_elsewhere(mut self) -> Self {
-        self.http.handled_elsewhere = true;
-        self
-    }
-
-    /// Accepts these `Host` headers, such as `mcp.example.com`, beside loopback's.
-    pub fn allowed_hosts(mut self, hosts: impl IntoIterator<Item: Into<String>>) -> Self {
-        self.http.hosts.extend(strings(hosts));
-        self
-    }
-
-    /// Accepts these `Origin` headers, such as `https://app.example.com:443`, beside loopback's.
-    pub fn allowed_origins(mut self, origins: impl IntoIterator<Item: Into<String>>) -> Self {
-        self.http.origins.extend(strings(origins));
-        self
-    }
-
     /// Serves `http://<address>/mcp` until SIGTERM or Ctrl-C, and prints that URL to stderr.
     ///
     /// # Errors
@@ -85,7 +47,11 @@ impl Server {
     pub fn http_service(mut self) -> Result<MethodRouter> {
         let (access, limit) = (std::mem::take(&mut self.http), self.limits.message_bytes);
         access.check(Some("a mounted service"))?;
-        Ok(access.endpoint(self.into_handler()?, limit, CancellationToken::new()))
+        Ok(access.endpoint(
+            block_on(self.start(Way::Http))??,
+            limit,
+            CancellationToken::new(),
+        ))
     }
 
     fn serve_at(
@@ -97,9 +63,9 @@ impl Server {
             let addresses = addresses.map_err(Error::io("read the address to listen on"))?;
             let exposed = addresses.iter().find(|address| !address.ip().is_loopback());
             access.check(exposed.map(ToString::to_string).as_deref())?;
-            let handler = Handler::start(self).await?;
+            let handler = self.start(Way::Http).await?;
 
-            let signalled = signals::signalled().map_err(Error::io("listen for signals"))?;
+            let signalled = handler.0.shutdown.on_signal()?;
             let bound = tokio::net::TcpListener::bind(&addresses[..]).await;
             let bound = bound.and_then(|listener| Ok((listener.local_addr()?, listener)));
             let (address, listener) =
@@ -114,21 +80,11 @@ impl Server {
                 .route("/mcp/", endpoint);
             eprintln!("toolguide: serving http://{address}/mcp");
 
-            let closing = handler.0.closing.clone();
             // Without this, a reply of two small writes waits 40 ms for an acknowledgement.
             let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-            let serving = axum::serve(listener, router)
-                .with_graceful_shutdown(closing.clone().cancelled_owned());
-            let serving = tokio::spawn(serving.into_future());
-            signalled.await;
-            closing.cancel();
-            let _ = timeout(GRACE, async {
-                (serving.await, handler.writes_ended().await)
-            })
-            .await;
-            // What is left is told through its context, and gets a moment to stop cleanly.
-            handler.stop();
-            let _ = timeout(LAST_GRACE, handler.writes_ended()).await;
+            let serving = axum::serve(listener, router).with_graceful_shutdown(signalled);
+            tokio::spawn(serving.into_future());
+            handler.0.shutdown.reached(Phase::Stopped).await;
             abort.cancel();
             Ok(())
         })
@@ -138,15 +94,11 @@ impl Server {
 impl Access {
     /// `exposed` names what others could reach, if anything.
     fn check(&self, exposed: Option<&str>) -> Result<()> {
-        let sendable =
-            |token: &String| !token.is_empty() && token.bytes().all(|b| b.is_ascii_graphic());
-        if !self.token.iter().all(sendable) {
-            let reason = "the bearer token is empty, or holds a space or a character that a header \
-                          cannot; trim or replace it";
-            return Err(Error::Setting(reason.into()));
+        if let Some(reason) = self.auth.as_ref().and_then(Auth::mistake) {
+            return Err(Error::Setting(reason));
         }
         match exposed {
-            Some(what) if self.token.is_none() && !self.handled_elsewhere => {
+            Some(what) if self.auth.is_none() && !self.handled_elsewhere => {
                 Err(Error::Setting(format!(
                     "anyone who can reach {what} could call every tool; add `.bearer_token(…)`, or \
                  `.auth_handled_elsewhere()` if a proxy or middleware checks callers"
@@ -175,48 +127,28 @@ impl Access {
         let transport =
             StreamableHttpService::new(move || Ok(sessions.session()), Arc::default(), config);
         any(answer).with_state::<()>(Arc::new(Endpoint {
-            token: self.token,
-            nobody: (!handler.0.settings.visible_if.is_empty()).then(no_client::request),
+            auth: self.auth,
             transport,
         }))
     }
 }
 
 struct Endpoint {
-    token: Option<String>,
-    /// What each [`CALLER`] starts from, if any tool can be hidden.
-    nobody: Option<RequestContext<RoleServer>>,
+    auth: Option<Auth>,
     transport: StreamableHttpService<Handler, LocalSessionManager>,
 }
 
 async fn answer(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Response {
-    if let Some(token) = &endpoint.token {
-        let sent = request
-            .headers()
-            .get(header::AUTHORIZATION)
-            .and_then(|value| value.to_str().ok()?.split_once(' '));
-        let matches = |(scheme, sent): (&str, &str)| {
-            scheme.eq_ignore_ascii_case("bearer")
-                && bool::from(sent.trim().as_bytes().ct_eq(token.as_bytes()))
-        };
-        if !sent.is_some_and(matches) {
-            let challenge = [(header::WWW_AUTHENTICATE, "Bearer")];
-            return (
-                StatusCode::UNAUTHORIZED,
-                challenge,
-                "Send `Authorization: Bearer <token>`.",
-            )
-                .into_response();
+    let (mut parts, body) = request.into_parts();
+    if let Some(auth) = &endpoint.auth {
+        match auth.identify(&parts).await {
+            Ok(identity) => drop(identity.map(|identity| parts.extensions.insert(identity))),
+            Err(rejection) => {
+                let challenge = [(header::WWW_AUTHENTICATE, auth.challenge(&[]))];
+                return (rejection.status, challenge, rejection.reason).into_response();
+            }
         }
     }
-    let Some(mut caller) = endpoint.nobody.clone() else {
-        return endpoint.transport.handle(request).await.into_response();
-    };
-    let (parts, body) = request.into_parts();
-    caller.extensions.insert(parts.clone());
     let handled = endpoint.transport.handle(Request::from_parts(parts, body));
-    CALLER
-        .scope(Context::new(caller), handled)
-        .await
-        .into_response()
+    handled.await.into_response()
 }

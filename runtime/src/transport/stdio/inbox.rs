@@ -1,23 +1,20 @@
-//! Messages that have been read and not yet started, and the slots that they start in.
+//! Messages that have been read and not yet started.
 
 use std::collections::{HashMap, VecDeque};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard};
-use std::task::Poll;
+use std::sync::{Condvar, Mutex, MutexGuard};
 
+use rmcp::ErrorData;
 use rmcp::model::{
-    ClientJsonRpcMessage as Message, ClientNotification, ClientRequest, GetExtensions,
-    JsonRpcError, JsonRpcNotification, JsonRpcResponse, RequestId,
+    ClientJsonRpcMessage as Message, ClientNotification, ClientRequest, JsonRpcError,
+    JsonRpcNotification, JsonRpcResponse, RequestId,
 };
-use rmcp::service::RequestContext;
-use rmcp::{ErrorData, RoleServer};
 use tokio::sync::Notify;
 
-/// How many requests run at once. A large one counts once for each [`SLOT_BYTES`].
-const SLOTS: usize = 256;
-const SLOT_BYTES: usize = 64 << 10;
-/// How far the reader runs ahead of the slots, looking for cancellations and responses.
+use crate::lifecycle::{Admission, Busy, Slot};
+
+/// How far the reader runs ahead of what can start, looking for cancellations and responses.
 const READ_AHEAD: usize = 1_024;
-const READ_AHEAD_BYTES: usize = 4 << 20;
+const READ_AHEAD_BYTES: usize = 8 << 20;
 
 #[derive(Default)]
 pub struct Inbox {
@@ -34,41 +31,20 @@ struct State {
     urgent: VecDeque<(Message, usize)>,
     waiting: VecDeque<(Message, usize)>,
     bytes: usize,
-    slots_taken: usize,
+    /// Held until the input has ended and all of it has been started.
+    busy: Option<Busy>,
     /// Our requests that the client has yet to answer, by the text of their ids, as rmcp matches them.
     asked: HashMap<String, RequestId>,
     reader_waits: bool,
     ended: bool,
+    abandoned: bool,
 }
 
-/// A request's claim to run. It travels in the request's extensions.
-#[derive(Clone)]
-pub struct Slot(Arc<Claim>);
-
-struct Claim(Arc<Inbox>, usize);
-
-impl Slot {
-    /// Moves the slot out, so that a tool that keeps its context does not keep the slot.
-    pub fn take(request: &mut RequestContext<RoleServer>) -> Option<Self> {
-        request.extensions.remove()
-    }
-
-    /// Whether no other request is running or waiting.
-    pub fn is_alone(&self) -> bool {
-        let Claim(inbox, slots) = &*self.0;
-        let state = inbox.state();
-        state.slots_taken == *slots && state.waiting.is_empty()
-    }
-}
-
-impl Drop for Claim {
-    fn drop(&mut self) {
-        let mut state = self.0.state();
-        state.slots_taken -= self.1;
-        if state.ended || !state.waiting.is_empty() {
-            self.0.changed.notify_one();
-        }
-    }
+pub enum Next {
+    Start(Message, Option<Slot>),
+    /// A request that takes this much memory waits for a slot.
+    Admit(usize),
+    Nothing,
 }
 
 impl State {
@@ -105,11 +81,11 @@ impl State {
     }
 
     /// The waiting message that may start. A ping need not wait for a slot.
-    fn admit(&mut self) -> Option<(Message, usize)> {
-        // One free slot admits any request, or a subscription could keep a large one out for good.
-        let may_start = |(message, _): &(Message, _)| self.slots_taken < SLOTS || is_ping(message);
-        self.waiting
-            .remove(self.waiting.iter().position(may_start)?)
+    fn admit(&mut self, admission: &Admission) -> Option<((Message, usize), Option<Slot>)> {
+        let slot = admission.try_admit(self.waiting.front()?.1);
+        let may_start = |(message, _): &(Message, _)| slot.is_some() || is_ping(message);
+        let at = self.waiting.iter().position(may_start)?;
+        Some((self.waiting.remove(at)?, slot))
     }
 
     /// Fails every request that the client can no longer answer.
@@ -127,45 +103,51 @@ impl Inbox {
         self.state.lock().expect("nothing panics under this lock")
     }
 
-    /// Queues a message of `bytes` bytes, then blocks until there is room for another.
-    pub fn push(&self, message: Message, bytes: usize) {
+    pub fn new(busy: Busy) -> Self {
+        let inbox = Self::default();
+        inbox.state().busy = Some(busy);
+        inbox
+    }
+
+    /// Queues a message that takes `bytes`, then blocks until there is room for another.
+    ///
+    /// Once nothing more is started, it gives back the id of a request.
+    pub fn push(&self, message: Message, bytes: usize) -> Option<RequestId> {
         let mut state = self.state();
-        if state.ended {
-            return;
+        if state.abandoned {
+            return message.into_request().map(|(_, id)| id);
         }
         state.add(message, bytes);
         self.changed.notify_one();
         drop(self.emptied.wait_while(state, |state| {
-            state.reader_waits = state.is_full() && !state.ended;
+            state.reader_waits = state.is_full() && !state.abandoned;
             state.reader_waits
         }));
+        None
     }
 
-    /// The next message to start, or the end. Unless `may_start`, only an urgent one.
-    pub fn next(self: &Arc<Self>, may_start: bool) -> Poll<Option<Message>> {
+    /// The next message to start. Without an `admission`, only an urgent one.
+    pub fn next(&self, admission: Option<&Admission>) -> Next {
         let mut state = self.state();
-        let next = state.urgent.pop_front();
-        let Some((mut message, bytes)) = next.or_else(|| may_start.then(|| state.admit())?) else {
-            // rmcp gives up on calls 5 seconds after the end, so the end waits for them here.
-            let done = state.ended && state.waiting.is_empty() && state.slots_taken == 0;
-            return if done {
-                Poll::Ready(None)
-            } else {
-                Poll::Pending
+        let urgent = state.urgent.pop_front().map(|urgent| (urgent, None));
+        let Some(((message, bytes), slot)) = urgent.or_else(|| state.admit(admission?)) else {
+            if state.ended && state.waiting.is_empty() {
+                state.busy = None;
+            }
+            return match admission.and(state.waiting.front()) {
+                Some((_, bytes)) => Next::Admit(*bytes),
+                None => Next::Nothing,
             };
         };
         state.bytes -= bytes;
         if !state.is_full() && std::mem::take(&mut state.reader_waits) {
             self.emptied.notify_one();
         }
-        if let Message::Request(request) = &mut message {
-            let slots = (1 + bytes / SLOT_BYTES).min(SLOTS / 4);
-            state.slots_taken += slots;
-            drop(state);
-            let slot = Slot(Arc::new(Claim(self.clone(), slots)));
-            request.request.extensions_mut().insert(slot);
-        }
-        Poll::Ready(Some(message))
+        Next::Start(message, slot)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.state().waiting.is_empty()
     }
 
     /// Notes a request of ours to the client.
@@ -189,18 +171,25 @@ impl Inbox {
         state.ended = true;
         state.fail_asked();
         self.changed.notify_one();
-        self.emptied.notify_one();
     }
 
-    /// Nothing more is started.
-    pub fn abandon(&self) {
+    /// Nothing more is started. `refuse` gets the id of each request that was waiting.
+    pub fn abandon(&self, refuse: impl FnMut(RequestId)) {
         self.end();
-        self.state().waiting.clear();
+        let mut state = self.state();
+        state.abandoned = true;
+        let (waiting, _busy) = (std::mem::take(&mut state.waiting), state.busy.take());
+        drop(state);
+        self.emptied.notify_one();
+        let requests = waiting
+            .into_iter()
+            .filter_map(|(sent, _)| sent.into_request());
+        requests.map(|(_, id)| id).for_each(refuse);
     }
 }
 
 /// The request that `message` cancels, if it is a cancellation.
-pub fn cancelled_request(message: &Message) -> Option<&RequestId> {
+fn cancelled_request(message: &Message) -> Option<&RequestId> {
     match message {
         Message::Notification(JsonRpcNotification {
             notification: ClientNotification::CancelledNotification(cancelled),

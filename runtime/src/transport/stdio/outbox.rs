@@ -1,33 +1,32 @@
 //! Messages on their way out. Whatever gathers during one write goes out in the next.
 
 use std::fs::File;
-use std::io::Write;
-use std::sync::{Condvar, Mutex, MutexGuard};
+use std::io::{self, Write};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 
 use rmcp::model::ServerJsonRpcMessage;
 use tokio::sync::Notify;
-use tokio_util::sync::CancellationToken;
 
 use super::streams::write_at_once;
+use crate::lifecycle::{Admission, Unsent};
 
 /// With this much unwritten, no more requests are started.
 const CONGESTED_BYTES: usize = 1 << 20;
 
-#[derive(Default)]
 pub struct Outbox {
+    admission: Arc<Admission>,
     state: Mutex<State>,
     /// Wakes the writer.
     filled: Condvar,
     room_for_threads: Condvar,
     room_for_tasks: Notify,
-    /// Cancelled when the client has closed its end.
-    pub broken: CancellationToken,
-    ended: CancellationToken,
 }
 
 #[derive(Default)]
 struct State {
     bytes: Vec<u8>,
+    /// The same bytes, as the lifecycle counts them.
+    unsent: Option<Unsent>,
     /// The output, which the writer leaves here between its writes.
     idle_output: Option<File>,
     writer_waits: bool,
@@ -41,6 +40,16 @@ impl State {
 }
 
 impl Outbox {
+    pub fn new(admission: Arc<Admission>) -> Self {
+        Self {
+            admission,
+            state: Mutex::default(),
+            filled: Condvar::new(),
+            room_for_threads: Condvar::new(),
+            room_for_tasks: Notify::new(),
+        }
+    }
+
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().expect("nothing panics under this lock")
     }
@@ -55,7 +64,10 @@ impl Outbox {
     pub fn push_alone(&self, message: &ServerJsonRpcMessage) {
         let mut state = self.append(message);
         match &state.idle_output {
-            Some(output) if write_at_once(output, &state.bytes) => state.bytes.clear(),
+            Some(output) if write_at_once(output, &state.bytes) => {
+                state.bytes.clear();
+                state.unsent = None;
+            }
             _ => _ = self.hand_over(state),
         }
     }
@@ -63,8 +75,14 @@ impl Outbox {
     fn append(&self, message: &ServerJsonRpcMessage) -> MutexGuard<'_, State> {
         let mut state = self.state();
         if !state.closed {
+            let before = state.bytes.len();
             serde_json::to_writer(&mut state.bytes, message).expect("rmcp's messages are JSON");
             state.bytes.push(b'\n');
+            let added = state.bytes.len() - before;
+            state
+                .unsent
+                .get_or_insert_with(|| self.admission.unsent(0))
+                .grow(added);
         }
         state
     }
@@ -102,15 +120,14 @@ impl Outbox {
         );
     }
 
-    /// Ends once everything is written.
-    pub async fn close(&self) {
+    /// Ends the writer once everything is written.
+    pub fn close(&self) {
         self.state().closed = true;
         self.filled.notify_one();
-        self.ended.cancelled().await;
     }
 
-    /// The writer thread.
-    pub fn write_to(&self, mut output: File) {
+    /// The writer thread. It fails when the client has closed its end.
+    pub fn write_to(&self, mut output: File) -> io::Result<()> {
         let mut batch = Vec::new();
         loop {
             // On a busy machine, this lets more answers gather before the cost of a sleep.
@@ -124,27 +141,25 @@ impl Outbox {
             let mut state = waiting.expect("nothing panics under this lock");
             output = state.idle_output.take().expect("only the writer takes it");
             std::mem::swap(&mut batch, &mut state.bytes);
+            let _unsent = state.unsent.take();
             drop(state);
             if batch.len() >= CONGESTED_BYTES {
                 self.announce_room();
             }
             if batch.is_empty() {
-                break;
+                return Ok(());
             }
-            if output.write_all(&batch).is_err() {
+            if let Err(error) = output.write_all(&batch) {
                 *self.state() = State {
                     closed: true,
                     ..State::default()
                 };
-                self.broken.cancel();
                 self.announce_room();
-                break;
+                return Err(error);
             }
             batch.clear();
             batch.shrink_to(8 * CONGESTED_BYTES);
         }
-        drop(output);
-        self.ended.cancel();
     }
 
     fn announce_room(&self) {
@@ -155,10 +170,9 @@ impl Outbox {
 
 #[cfg(all(test, unix))]
 mod tests {
-    use std::io::{self, Read};
+    use std::io::Read;
     use std::os::fd::OwnedFd;
     use std::os::unix::net::UnixStream;
-    use std::sync::Arc;
     use std::thread;
     use std::time::Duration;
 
@@ -167,8 +181,11 @@ mod tests {
 
     use super::*;
 
-    async fn fill_then_read(input: impl Read + Send + 'static, output: OwnedFd) {
-        let outbox = Arc::<Outbox>::default();
+    fn fill_then_read(input: impl Read + Send + 'static, output: OwnedFd) {
+        let outbox = Arc::new(Outbox::new(Admission::new(
+            Default::default(),
+            Default::default(),
+        )));
         let (writer, sender) = (outbox.clone(), outbox.clone());
         thread::spawn(move || writer.write_to(output.into()));
 
@@ -192,15 +209,15 @@ mod tests {
         let expected = expected.expect("a sender waited for the client");
 
         let read = thread::spawn(|| io::read_to_string(input).unwrap());
-        outbox.close().await;
+        outbox.close();
         assert!(read.join().unwrap() == expected);
     }
 
-    #[tokio::test]
-    async fn lone_answers_keep_their_order_and_never_wait_for_the_client() {
+    #[test]
+    fn lone_answers_keep_their_order_and_never_wait_for_the_client() {
         let (input, output) = io::pipe().unwrap();
-        fill_then_read(input, output.into()).await;
+        fill_then_read(input, output.into());
         let (input, output) = UnixStream::pair().unwrap();
-        fill_then_read(input, output.into()).await;
+        fill_then_read(input, output.into());
     }
 }

@@ -4,15 +4,15 @@ use std::io::{BufRead, BufReader, Read};
 
 use rmcp::ErrorData;
 use rmcp::model::{ClientJsonRpcMessage, RequestId};
-use serde::Deserialize;
-use serde_json::Value;
 
-use super::parse;
+use crate::lifecycle::Limits;
+use crate::transport::outline::{Kind, Outline};
+use crate::transport::{parse, weigh};
 
 const BUFFER_BYTES: usize = 64 << 10;
 
 pub enum Line {
-    /// A message, and its size.
+    /// A message, and the memory that it takes.
     Message(Box<ClientJsonRpcMessage>, usize),
     /// What to tell the client about a line that is not one.
     Refused(ErrorData, Option<RequestId>),
@@ -21,15 +21,15 @@ pub enum Line {
 pub struct Lines<R> {
     input: BufReader<R>,
     line: Vec<u8>,
-    most_bytes: usize,
+    limits: Limits,
 }
 
 impl<R: Read> Lines<R> {
-    pub fn new(input: R, most_bytes: usize) -> Self {
+    pub fn new(input: R, limits: Limits) -> Self {
         Self {
             input: BufReader::with_capacity(BUFFER_BYTES, input),
             line: Vec::new(),
-            most_bytes,
+            limits,
         }
     }
 
@@ -47,17 +47,12 @@ impl<R: Read> Lines<R> {
     }
 
     fn skip_oversized(&mut self, mut ended: bool) -> Option<Line> {
-        let mut outline = Outline::default();
-        outline.extend(&self.line);
+        let mut outline = Outline::of(&self.line);
         while !ended {
             ended = self.read(BUFFER_BYTES);
             outline.extend(&self.line);
         }
-        let reason = format!(
-            "the message is over the limit of {} bytes; send less at a time",
-            self.most_bytes
-        );
-        outline.refuse(ErrorData::invalid_request(reason, None))
+        refuse(&outline, weigh::too_long(&self.limits))
     }
 }
 
@@ -66,7 +61,7 @@ impl<R: Read> Iterator for Lines<R> {
 
     fn next(&mut self) -> Option<Line> {
         loop {
-            let ended = self.read(self.most_bytes.saturating_add("\r\n".len()));
+            let ended = self.read(self.limits.message_bytes.saturating_add("\r\n".len()));
             if self.line.is_empty() {
                 return None;
             }
@@ -75,18 +70,15 @@ impl<R: Read> Iterator for Lines<R> {
                 .strip_prefix("\u{feff}".as_bytes())
                 .unwrap_or(&self.line)
                 .trim_ascii();
-            let line = if !ended || text.len() > self.most_bytes {
+            let line = if !ended || text.len() > self.limits.message_bytes {
                 self.skip_oversized(ended)
             } else if text.is_empty() {
                 None
             } else {
-                match parse::message(text) {
-                    Ok(message) => Some(Line::Message(message.into(), text.len())),
-                    Err(error) => {
-                        let mut outline = Outline::default();
-                        outline.extend(text);
-                        outline.refuse(error)
-                    }
+                let weight = weigh::weigh(text, &self.limits);
+                match weight.and_then(|weight| Ok((parse::message(text, &self.limits)?, weight))) {
+                    Ok((message, weight)) => Some(Line::Message(message.into(), weight)),
+                    Err(error) => refuse(&Outline::of(text), error),
                 }
             };
             if line.is_some() {
@@ -96,58 +88,14 @@ impl<R: Read> Iterator for Lines<R> {
     }
 }
 
-/// The outermost object of a message with everything nested in it left out.
-///
-/// A refusal needs the message's `id`, which some clients write last.
-#[derive(Default)]
-struct Outline {
-    text: Vec<u8>,
-    depth: usize,
-    in_string: bool,
-    escaped: bool,
-}
-
-impl Outline {
-    const MOST_BYTES: usize = 4_096;
-
-    fn extend(&mut self, bytes: &[u8]) {
-        for &byte in bytes {
-            let before = self.depth;
-            match byte {
-                _ if self.escaped => self.escaped = false,
-                b'"' => self.in_string = !self.in_string,
-                b'\\' => self.escaped = self.in_string,
-                _ if self.in_string => {}
-                b'{' | b'[' => self.depth += 1,
-                b'}' | b']' => self.depth = self.depth.saturating_sub(1),
-                b' ' | b'\t' => continue,
-                _ => {}
-            }
-            if before.min(self.depth) <= 1 && self.text.len() < Self::MOST_BYTES {
-                self.text.push(byte);
-            }
-        }
-    }
-
-    fn refuse(self, error: ErrorData) -> Option<Line> {
-        let outline: Value = serde_json::from_slice(&self.text).unwrap_or_default();
-        let has = |key| outline.get(key).is_some();
-        let id = RequestId::deserialize(&outline["id"]).ok();
-        if outline["method"].is_string()
-            && !has("id")
-            && error.code != rmcp::model::ErrorCode::PARSE_ERROR
-        {
-            // A notification is never answered.
-            None
-        } else if !has("method") && (has("result") || has("error")) {
-            // Nor is a response. The tool that waits for it gets the error.
-            Some(Line::Message(
-                ClientJsonRpcMessage::error(error, id).into(),
-                0,
-            ))
-        } else {
-            Some(Line::Refused(error, id))
-        }
+fn refuse(outline: &Outline, error: ErrorData) -> Option<Line> {
+    match outline.kind(&error) {
+        Kind::Request(id) => Some(Line::Refused(error, id)),
+        Kind::Notification => None,
+        Kind::Response(id) => Some(Line::Message(
+            ClientJsonRpcMessage::error(error, id).into(),
+            0,
+        )),
     }
 }
 
@@ -170,6 +118,10 @@ mod tests {
     #[test]
     fn every_request_is_passed_on_or_refused_under_its_own_id() {
         const LIMIT: usize = 120;
+        let limits = Limits {
+            message_bytes: LIMIT,
+            ..Limits::default()
+        };
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..300 {
             let (mut input, mut expected) = (String::new(), Vec::new());
@@ -189,7 +141,7 @@ mod tests {
             }
             let input = if rng.bool() { input.trim_end() } else { &input };
             let lines =
-                Lines::new(Trickle(input.as_bytes(), rng.fork()), LIMIT).map(|line| match line {
+                Lines::new(Trickle(input.as_bytes(), rng.fork()), limits).map(|line| match line {
                     Line::Message(message, _) => (message.into_request().unwrap().1, true),
                     Line::Refused(_, id) => (id.unwrap(), false),
                 });

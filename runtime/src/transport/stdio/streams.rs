@@ -3,9 +3,6 @@
 use std::fs::File;
 use std::io;
 
-#[cfg(unix)]
-use tokio_util::sync::CancellationToken;
-
 /// Private copies of standard input and output.
 ///
 /// The originals then lead to the null device and to stderr, so a stray
@@ -25,14 +22,14 @@ pub fn take() -> io::Result<(File, File)> {
     Ok((input.into(), output.into()))
 }
 
-/// Cancels `ended` when the client closes the input, or else `broken` when it closes the output.
+/// Calls `ended` when the client closes the input, or else `broken` when it closes the output.
 /// A reader that is held back would not see that, and nor would a writer with nothing to write.
 #[cfg(unix)]
 pub fn on_hang_up(
     input: &File,
-    ended: CancellationToken,
+    ended: impl FnOnce() + Send + 'static,
     output: &File,
-    broken: CancellationToken,
+    broken: impl FnOnce() + Send + 'static,
 ) -> io::Result<()> {
     use rustix::event::{PollFd, PollFlags, poll};
 
@@ -46,9 +43,9 @@ pub fn on_hang_up(
         let _ = rustix::io::retry_on_intr(|| poll(&mut watched, None));
         let is_closed = |end: &PollFd| end.revents().intersects(PollFlags::HUP | PollFlags::ERR);
         if is_closed(&watched[0]) {
-            ended.cancel();
+            ended();
         } else if is_closed(&watched[1]) {
-            broken.cancel();
+            broken();
         }
     };
     std::thread::Builder::new()

@@ -2,83 +2,131 @@
 
 use std::fs::File;
 use std::sync::Arc;
-use std::task::Poll;
+use std::time::Duration;
 use std::{io, thread};
 
 use rmcp::RoleServer;
-use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage, ServerNotification};
+use rmcp::model::{
+    ClientJsonRpcMessage as Message, ClientRequest, GetMeta, RequestId,
+    ServerJsonRpcMessage as Outgoing, ServerNotification,
+};
 use rmcp::transport::Transport;
 
-use super::calls::Calls;
-use super::inbox::Inbox;
+use super::inbox::{Inbox, Next};
 use super::outbox::Outbox;
 use super::reader::{Line, Lines};
 use crate::Handler;
+use crate::lifecycle::{Plan, Slot};
+use crate::transport::connection::{Connection, Sent, Sink, not_run};
 
+#[derive(Clone)]
 pub struct Stdio {
-    pub inbox: Arc<Inbox>,
-    pub outbox: Arc<Outbox>,
-    pub calls: Arc<Calls>,
+    pub boxes: Arc<Boxes>,
+    pub connection: Arc<Connection>,
+}
+
+pub struct Boxes {
+    pub inbox: Inbox,
+    pub outbox: Outbox,
 }
 
 impl Stdio {
-    pub fn start(
-        input: File,
-        output: File,
-        most_bytes: usize,
-        handler: &Handler,
-    ) -> io::Result<Self> {
-        let outbox = Arc::<Outbox>::default();
-        let stdio = Self {
-            inbox: Arc::default(),
-            calls: Calls::new(handler.clone(), outbox.clone()).into(),
-            outbox,
+    /// Starts the threads. The server stops within `drain` of the input's end.
+    pub fn start(input: File, output: File, handler: Handler, drain: Duration) -> io::Result<Self> {
+        let (admission, shutdown) = (&handler.0.admission, &handler.0.shutdown);
+        let boxes = Arc::new(Boxes {
+            inbox: Inbox::new(shutdown.busy()),
+            outbox: Outbox::new(admission.clone()),
+        });
+        let stop = |plan| {
+            let shutdown = shutdown.clone();
+            move || shutdown.begin(plan)
         };
-        let input_ended = handler.0.closing.clone();
         #[cfg(unix)]
         super::streams::on_hang_up(
             &input,
-            input_ended.clone(),
+            stop(Plan::after(drain)),
             &output,
-            stdio.outbox.broken.clone(),
+            stop(Plan::AT_ONCE),
         )?;
 
-        let outbox = stdio.outbox.clone();
+        let (writer, broken) = (boxes.clone(), stop(Plan::AT_ONCE));
         thread::Builder::new()
             .name("toolguide-writer".into())
-            .spawn(move || outbox.write_to(output))?;
+            .spawn(move || writer.outbox.write_to(output).map_err(|_| broken()))?;
 
-        let (inbox, outbox) = (stdio.inbox.clone(), stdio.outbox.clone());
+        let (reader, ended) = (boxes.clone(), stop(Plan::after(drain)));
+        let lines = Lines::new(input, admission.limits);
         thread::Builder::new()
             .name("toolguide-reader".into())
             .spawn(move || {
-                for line in Lines::new(input, most_bytes) {
-                    match line {
-                        Line::Message(message, bytes) => inbox.push(*message, bytes),
-                        Line::Refused(error, id) => {
-                            if !outbox.push(&ServerJsonRpcMessage::error(error, id)) {
-                                outbox.block_for_room();
-                            }
-                        }
-                    }
-                }
-                inbox.end();
-                input_ended.cancel();
+                reader.read(lines);
+                ended();
             })?;
-        Ok(stdio)
+        let connection = Connection::new(handler);
+        Ok(Self { boxes, connection })
+    }
+
+    /// Acts on a message, and gives back what is left for rmcp's loop.
+    fn take(&self, message: Message, slot: Option<Slot>) -> Option<Message> {
+        match message {
+            Message::Request(request) => {
+                let directly = self.runs_directly(&request.request);
+                let sink = self.boxes.clone();
+                self.connection.start(request, slot, sink, directly)
+            }
+            Message::Notification(sent) => Some(self.connection.notice(sent.notification, slot)),
+            response => Some(response),
+        }
+    }
+
+    /// Only rmcp's loop holds a request to a protocol version other than its session's.
+    fn runs_directly(&self, request: &ClientRequest) -> bool {
+        let own_version = || request.get_meta().protocol_version();
+        let has_session = || self.connection.peer.get().and_then(|peer| peer.peer_info());
+        matches!(request, ClientRequest::CallToolRequest(_))
+            && (own_version().is_none() || has_session().is_none())
     }
 }
 
-impl Transport<RoleServer> for Stdio {
-    type Error = io::Error;
+impl Boxes {
+    fn read(&self, lines: Lines<File>) {
+        for line in lines {
+            let refusal = match line {
+                Line::Message(message, bytes) => self.inbox.push(*message, bytes).map(unstarted),
+                Line::Refused(error, id) => Some(Outgoing::error(error, id)),
+            };
+            if refusal.is_some_and(|refusal| !self.outbox.push(&refusal)) {
+                self.outbox.block_for_room();
+            }
+        }
+        self.inbox.end();
+    }
 
-    fn send(
-        &mut self,
-        message: ServerJsonRpcMessage,
-    ) -> impl Future<Output = io::Result<()>> + Send + 'static {
-        match &message {
-            ServerJsonRpcMessage::Request(request) => self.inbox.ask(request.id.clone()),
-            ServerJsonRpcMessage::Notification(sent) => {
+    /// Answers the requests that wait, and those still to be read, without running them.
+    pub fn abandon(&self) {
+        self.inbox
+            .abandon(|id| _ = self.outbox.push(&unstarted(id)));
+    }
+}
+
+fn unstarted(id: RequestId) -> Outgoing {
+    Outgoing::error(not_run(), Some(id))
+}
+
+impl Sink for Boxes {
+    fn answer(&self, answer: &Outgoing, is_last: bool) {
+        if is_last && self.inbox.is_empty() {
+            self.outbox.push_alone(answer);
+        } else {
+            self.outbox.push(answer);
+        }
+    }
+
+    fn send(&self, message: &Outgoing) {
+        match message {
+            Outgoing::Request(request) => self.inbox.ask(request.id.clone()),
+            Outgoing::Notification(sent) => {
                 if let ServerNotification::CancelledNotification(cancelled) = &sent.notification
                     && let Some(id) = &cancelled.params.request_id
                 {
@@ -87,27 +135,47 @@ impl Transport<RoleServer> for Stdio {
             }
             _ => {}
         }
-        // A tool that reports faster than its client reads waits here.
-        let congested = (!self.outbox.push(&message)).then(|| self.outbox.clone());
+        self.outbox.push(message);
+    }
+
+    fn is_congested(&self) -> bool {
+        !self.outbox.has_room()
+    }
+}
+
+impl Transport<RoleServer> for Stdio {
+    type Error = io::Error;
+
+    fn send(&mut self, message: Outgoing) -> impl Future<Output = io::Result<()>> + Send + 'static {
+        let boxes = self.boxes.clone();
+        let sent = self.connection.send(&message, Some(&(boxes.clone() as _)));
         async move {
-            if let Some(outbox) = congested {
-                outbox.room().await;
+            // A tool that notifies faster than its client reads waits here.
+            if sent == Sent::Queued {
+                boxes.outbox.room().await;
             }
             Ok(())
         }
     }
 
-    async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
+    /// It never ends: rmcp would give up on calls 5 seconds later, and that is the lifecycle's job.
+    async fn receive(&mut self) -> Option<Message> {
+        let Boxes { inbox, outbox } = &*self.boxes;
+        let admission = &*self.connection.handler.0.admission;
         loop {
-            let has_room = self.outbox.has_room();
-            match self.inbox.next(has_room) {
-                Poll::Ready(message) => match self.calls.take(message?) {
+            let has_room = outbox.has_room();
+            match inbox.next(has_room.then_some(admission)) {
+                Next::Start(message, slot) => match self.take(message, slot) {
                     Some(message) => return Some(message),
                     None => tokio::task::consume_budget().await,
                 },
-                Poll::Pending => tokio::select! {
-                    () = self.inbox.changed.notified() => {}
-                    () = self.outbox.room(), if !has_room => {}
+                Next::Admit(bytes) => tokio::select! {
+                    () = inbox.changed.notified() => {}
+                    _ = admission.admit(bytes) => {}
+                },
+                Next::Nothing => tokio::select! {
+                    () = inbox.changed.notified() => {}
+                    () = outbox.room(), if !has_room => {}
                 },
             }
         }

@@ -6,23 +6,53 @@
 )]
 
 use std::borrow::Cow;
+use std::fmt;
+use std::sync::Arc;
 
 use rmcp::ServerHandler;
 use rmcp::model::*;
 use rmcp::service::SubscriptionContext;
 
+use super::Dispatcher;
 use super::wrapped::{Notification, Request, passed_through};
-use super::{CALLER, Handler, Outcome};
-use crate::Context;
-use crate::transport::stdio::Slot;
+use crate::lifecycle::Phase;
+use crate::{Context, Outcome};
+
+/// A server as an [`rmcp::ServerHandler`], for any transport. It is cheap to clone.
+///
+/// [`Server::into_handler`](crate::Server::into_handler) makes one.
+#[derive(Clone)]
+pub struct Handler(pub(crate) Arc<Dispatcher>);
+
+impl Handler {
+    /// The handler for one more session: a clone, but for a fresh handler from
+    /// [`Server::wrap_per_session`](crate::Server::wrap_per_session).
+    #[must_use]
+    pub fn session(&self) -> Self {
+        match &self.0.settings.wrap {
+            Some(make) => Self(Arc::new(Dispatcher {
+                wrapped: Some(make()),
+                ..Dispatcher::clone(&self.0)
+            })),
+            None => self.clone(),
+        }
+    }
+}
+
+impl fmt::Debug for Handler {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Handler")
+            .field("name", &self.0.settings.name)
+            .finish_non_exhaustive()
+    }
+}
 
 macro_rules! forward {
     (
         requests { $($request:ident($($params:ident: $Params:ty)?) -> $Result:ty;)* }
         notifications { $($notification:ident($($news:ident: $News:ty)?);)* }
     ) => {
-        $(async fn $request(&self, $($params: $Params,)? mut request: Request) -> Result<$Result, ErrorData> {
-            let _slot = Slot::take(&mut request);
+        $(async fn $request(&self, $($params: $Params,)? request: Request) -> Result<$Result, ErrorData> {
             self.0.inner().$request($($params,)? request).await
         })*
         $(async fn $notification(&self, $($news: $News,)? context: Notification) {
@@ -45,16 +75,14 @@ impl ServerHandler for Handler {
     async fn initialize(
         &self,
         params: InitializeRequestParams,
-        mut request: Request,
+        request: Request,
     ) -> Result<InitializeResult, ErrorData> {
-        let _slot = Slot::take(&mut request);
         Ok(self
             .0
             .as_ours(self.0.inner().initialize(params, request).await?))
     }
 
-    async fn discover(&self, mut request: Request) -> Result<DiscoverResult, ErrorData> {
-        let _slot = Slot::take(&mut request);
+    async fn discover(&self, request: Request) -> Result<DiscoverResult, ErrorData> {
         let theirs = self.0.inner().discover(request).await?;
         let mut info = self.0.inner().get_info();
         (info.capabilities, info.instructions) = (theirs.capabilities, theirs.instructions);
@@ -67,38 +95,19 @@ impl ServerHandler for Handler {
     async fn list_tools(
         &self,
         params: Option<PaginatedRequestParams>,
-        mut request: Request,
+        request: Request,
     ) -> Result<ListToolsResult, ErrorData> {
-        let _slot = Slot::take(&mut request);
         if params.and_then(|params| params.cursor).is_some() {
             return Err(ErrorData::invalid_params(
                 "the list has one page, so no cursor is valid",
                 None,
             ));
         }
-        let entries = self.0.visible(&Context::new(request)).await?;
-        let tools = entries.iter().map(|entry| entry.info.definition.clone());
-        // rmcp adds the cache hints: private, and stale at once.
-        Ok(ListToolsResult::with_all_items(tools.collect()))
+        self.0.list(&Context::new(request)).await
     }
 
     fn get_tool(&self, name: &str) -> Option<Tool> {
-        let Handler(shared) = self;
-        let wrapped = || {
-            shared
-                .catalog
-                .wrapped(shared.inner().get_tool(name)?, &mut Vec::new())
-        };
-        let entry = shared
-            .catalog
-            .get(name)
-            .cloned()
-            .or_else(|| wrapped().map(Into::into))?;
-        // An error about its headers would tell a caller that a hidden tool exists.
-        let shown = CALLER
-            .try_with(|caller| shared.shows(&entry, caller))
-            .unwrap_or(true);
-        shown.then(|| entry.info.definition.clone())
+        Some(self.0.named(name)?.info.definition.clone())
     }
 
     fn call_tool(
@@ -107,7 +116,7 @@ impl ServerHandler for Handler {
         request: Request,
     ) -> impl Future<Output = Outcome> + Send + '_ {
         // Boxed, so that the many requests that are not calls do not carry its size.
-        Box::pin(self.call(params, request))
+        Box::pin(self.0.call(params, request))
     }
 
     fn accepted_subscription_filter(
@@ -120,7 +129,8 @@ impl ServerHandler for Handler {
     async fn listen(&self, subscription: SubscriptionContext) -> Result<(), ErrorData> {
         let listening = self.0.inner().listen(subscription);
         self.0
-            .closing
+            .shutdown
+            .token(Phase::Draining)
             .run_until_cancelled(listening)
             .await
             .unwrap_or(Ok(()))

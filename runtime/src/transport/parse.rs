@@ -8,34 +8,96 @@ use std::fmt;
 use rmcp::ErrorData;
 use rmcp::model::{
     CallToolRequest, CallToolRequestMethod, CallToolRequestParams, ClientJsonRpcMessage,
-    JsonObject, JsonRpcVersion2_0, RequestId, RequestMetaObject,
+    ClientRequest, CompleteRequestParams, GetMeta, GetPromptRequestParams, InitializeRequestParams,
+    JsonObject, JsonRpcVersion2_0, ReadResourceRequestParams, RequestId, RequestMetaObject,
 };
 use serde::de::value::MapAccessDeserializer;
-use serde::de::{MapAccess, Visitor};
+use serde::de::{DeserializeOwned, Error as _, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
+use serde_json::Value;
 
+use super::unique::Unique;
+use super::weigh::weigh;
+use crate::lifecycle::Limits;
 use crate::text;
 
-pub fn message(line: &[u8]) -> Result<ClientJsonRpcMessage, ErrorData> {
-    if let Some(call) = plain_call(line) {
+pub fn message(text: &[u8], limits: &Limits) -> Result<ClientJsonRpcMessage, ErrorData> {
+    if let Some(call) = plain_call(text) {
         return Ok(call);
     }
-    serde_json::from_slice(line).map_err(|error| {
-        let reason = text::shorten(&error.to_string(), 200);
-        if reason.starts_with("recursion limit") {
-            ErrorData::invalid_request(
-                "the message nests 128 levels or more; send a flatter one",
-                None,
-            )
-        } else if error.is_data() {
-            ErrorData::invalid_request(
-                format!("the line is not one JSON-RPC 2.0 message: {reason}"),
-                None,
-            )
+    let Unique(mut value) = serde_json::from_slice(text).map_err(unreadable)?;
+    if value["method"] == "tools/call"
+        && let Some(Value::Object(params)) = value.get_mut("params")
+    {
+        mend_call(params, limits)?;
+    }
+    let message = serde_json::from_value(value).map_err(unreadable)?;
+    check_params(&message)?;
+    Ok(message)
+}
+
+fn unreadable(error: serde_json::Error) -> ErrorData {
+    let reason = text::shorten(&error.to_string(), 200);
+    if reason.starts_with("recursion limit") {
+        let reason = "the message nests 128 levels or more; send a flatter one";
+        ErrorData::invalid_request(reason, None)
+    } else if error.is_data() {
+        let reason = format!("this is not one JSON-RPC 2.0 message: {reason}");
+        ErrorData::invalid_request(reason, None)
+    } else {
+        ErrorData::parse_error(format!("the message is not JSON: {reason}"), None)
+    }
+}
+
+/// Some clients send `null` for what they leave out, and the arguments as JSON text.
+fn mend_call(params: &mut JsonObject, limits: &Limits) -> Result<(), ErrorData> {
+    params.retain(|key, value| !value.is_null() || key == "name");
+    if let Some(arguments) = params.get_mut("arguments")
+        && let Value::String(text) = arguments
+    {
+        weigh(text.as_bytes(), limits)?;
+        let text = Some(text.trim()).filter(|text| !text.is_empty());
+        let read = serde_json::from_str(text.unwrap_or("{}"));
+        let Unique(parsed) = read.map_err(|error| {
+            let reason = text::shorten(&error.to_string(), 200);
+            ErrorData::invalid_params(format!("`arguments` must be an object: {reason}"), None)
+        })?;
+        *arguments = if parsed.is_null() {
+            JsonObject::new().into()
         } else {
-            ErrorData::parse_error(format!("the line is not JSON: {reason}"), None)
-        }
-    })
+            parsed
+        };
+    }
+    Ok(())
+}
+
+/// rmcp takes a request with wrong parameters for one of an unknown method. This names the field.
+fn check_params(message: &ClientJsonRpcMessage) -> Result<(), ErrorData> {
+    fn read<T: DeserializeOwned>(params: &Value) -> Option<String> {
+        let error = serde_path_to_error::deserialize::<_, T>(params).err()?;
+        Some(text::shorten(&error.to_string(), 300))
+    }
+    let ClientJsonRpcMessage::Request(sent) = message else {
+        return Ok(());
+    };
+    let ClientRequest::CustomRequest(request) = &sent.request else {
+        return Ok(());
+    };
+    let read = match &*request.method {
+        // From 2026-07-28 on, there is indeed no such method.
+        "initialize" if sent.request.get_meta().protocol_version().is_some() => return Ok(()),
+        "initialize" => read::<InitializeRequestParams>,
+        "tools/call" => read::<CallToolRequestParams>,
+        "prompts/get" => read::<GetPromptRequestParams>,
+        "resources/read" => read::<ReadResourceRequestParams>,
+        "completion/complete" => read::<CompleteRequestParams>,
+        _ => return Ok(()),
+    };
+    let none = JsonObject::new().into();
+    let reason = read(request.params.as_ref().unwrap_or(&none));
+    let reason = reason.as_deref().unwrap_or("they do not fit the protocol");
+    let reason = format!("the `params` of `{}` are wrong: {reason}", request.method);
+    Err(ErrorData::invalid_params(reason, None))
 }
 
 #[derive(Deserialize)]
@@ -54,9 +116,9 @@ struct Call {
 #[serde(deny_unknown_fields)]
 struct Params {
     name: String,
-    #[serde(default, deserialize_with = "not_null")]
+    #[serde(default, deserialize_with = "members")]
     arguments: Option<JsonObject>,
-    #[serde(default, deserialize_with = "not_null")]
+    #[serde(default, deserialize_with = "members")]
     _meta: Option<JsonObject>,
 }
 
@@ -73,9 +135,11 @@ fn plain_call(line: &[u8]) -> Option<ClientJsonRpcMessage> {
     Some(ClientJsonRpcMessage::request(request.into(), id))
 }
 
-fn not_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<JsonObject>, D::Error> {
-    // Not `JsonObject::deserialize`, which takes `null` for an empty object.
-    object(deserializer).map(Some)
+fn members<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<JsonObject>, D::Error> {
+    match Unique::deserialize(deserializer)? {
+        Unique(Value::Object(members)) => Ok(Some(members)),
+        _ => Err(D::Error::custom("not an object")),
+    }
 }
 
 /// Reads `T` from an object only, where `serde` would take other values too.
@@ -127,7 +191,7 @@ mod tests {
         let mut fast = 0;
         for _ in 0..20_000 {
             let arguments = [
-                r#"{"a":[1.0,-0,"\u00e9"],"a":1e2,"_meta":{}}"#,
+                r#"{"a":[1.0,-0,"\u00e9"],"b":1e2,"_meta":{}}"#,
                 "{}",
                 "null",
                 "[]",

@@ -1,0 +1,222 @@
+//! The phases in which a server stops. Every way of serving goes through the same ones.
+//!
+//! A thread of its own keeps the time, since tools that block can starve the runtime's timers.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU8, Ordering::SeqCst};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use std::time::{Duration, Instant};
+use std::{fmt, thread};
+
+use tokio_util::sync::CancellationToken;
+
+use super::{signals, warn};
+use crate::{Error, Result};
+
+/// Stops a server gracefully. [`Server::shutdown`](crate::Server::shutdown) makes one.
+///
+/// Calls in flight get time to end, and are then cancelled. Every request is answered, and a
+/// write that is still running at the very end is named on stderr. It is cheap to clone.
+#[derive(Clone, Default)]
+pub struct Shutdown(Arc<Inner>);
+
+#[derive(Clone, Copy)]
+pub enum Phase {
+    /// Requests are still served, but subscriptions and idle streams end.
+    Draining,
+    /// Nothing more starts, and what runs is cancelled.
+    Cancelling,
+    /// What has not ended is answered with an error.
+    GivingUp,
+    Stopped,
+}
+
+/// How long a stop may take.
+#[derive(Clone, Copy)]
+pub struct Plan {
+    /// Until calls are cancelled.
+    pub patience: Duration,
+    /// From then until they are given up.
+    pub grace: Duration,
+}
+
+impl Plan {
+    /// For a client that is gone, or about to be.
+    pub const AT_ONCE: Self = Self {
+        patience: Duration::ZERO,
+        grace: Duration::from_secs(5),
+    };
+
+    pub fn after(patience: Duration) -> Self {
+        Self {
+            patience,
+            grace: Duration::from_secs(1),
+        }
+    }
+}
+
+/// How long the last answers get to be written.
+const FLUSH: Duration = Duration::from_secs(1);
+
+#[derive(Default)]
+struct Inner {
+    phases: [CancellationToken; 4],
+    /// How many of them have begun. Every call reads this, and a token would take a lock.
+    begun: AtomicU8,
+    usual: OnceLock<Plan>,
+    /// When to cancel, and when to give up.
+    deadlines: Mutex<Option<[Instant; 2]>>,
+    busy: Arc<()>,
+    /// The tools of the writes that are running.
+    writes: Mutex<BTreeMap<u64, String>>,
+}
+
+/// The server is not idle while one of these lives.
+#[derive(Clone)]
+pub struct Busy(#[expect(dead_code, reason = "it is counted")] Arc<()>);
+
+/// A running call that must not stop halfway. It is logged if it is dropped before it has ended.
+pub struct Write(Shutdown, Option<u64>);
+
+impl Shutdown {
+    /// Stops the server, and waits until it has stopped.
+    pub async fn stop(&self) {
+        self.begin(self.plan());
+        self.reached(Phase::Stopped).await;
+    }
+
+    /// Has SIGTERM and Ctrl-C stop the server. The future ends when it begins to stop, which is
+    /// what axum's `with_graceful_shutdown` takes.
+    ///
+    /// # Errors
+    ///
+    /// If the system refuses to deliver signals.
+    pub fn on_signal(&self) -> Result<impl Future<Output = ()> + Send + use<>> {
+        let shutdown = self.clone();
+        signals::watch(move || shutdown.begin(shutdown.plan()))
+            .map_err(Error::io("listen for signals"))?;
+        let draining = self.0.phases[Phase::Draining as usize].clone();
+        Ok(draining.cancelled_owned())
+    }
+
+    /// Sets the plan of a stop that is asked for, which depends on the way of serving.
+    pub(crate) fn set_plan(&self, plan: Plan) {
+        self.0.usual.get_or_init(|| plan);
+    }
+
+    pub(crate) fn plan(&self) -> Plan {
+        self.0.usual.get().copied().unwrap_or(Plan::AT_ONCE)
+    }
+
+    /// Begins to stop. A later plan can only hurry it.
+    pub(crate) fn begin(&self, plan: Plan) {
+        let cancel = Instant::now() + plan.patience.min(Duration::from_secs(u32::MAX.into()));
+        let give_up = cancel + plan.grace;
+        let mut deadlines = lock(&self.0.deadlines);
+        if let Some([a, b]) = &mut *deadlines {
+            (*a, *b) = (cancel.min(*a), give_up.min(*b));
+            return;
+        }
+        *deadlines = Some([cancel, give_up]);
+        drop(deadlines);
+        self.enter(Phase::Draining);
+        let shutdown = self.clone();
+        thread::spawn(move || shutdown.go_through_phases());
+    }
+
+    fn go_through_phases(&self) {
+        let Inner {
+            deadlines,
+            busy,
+            writes,
+            ..
+        } = &*self.0;
+        let is_answered = || Arc::strong_count(busy) == 1;
+        for (index, next) in [Phase::Cancelling, Phase::GivingUp].into_iter().enumerate() {
+            wait_until(|| {
+                let is_due = lock(deadlines).is_some_and(|at| Instant::now() >= at[index]);
+                is_due || is_answered() && lock(writes).is_empty()
+            });
+            self.enter(next);
+        }
+        let giving_up = Instant::now();
+        wait_until(|| is_answered() || giving_up.elapsed() >= FLUSH);
+        let cut = std::mem::take(&mut *lock(writes));
+        cut.values().for_each(|tool| report_cut(tool));
+        self.enter(Phase::Stopped);
+    }
+
+    fn enter(&self, phase: Phase) {
+        self.0.begun.store(phase as u8 + 1, SeqCst);
+        self.0.phases[phase as usize].cancel();
+    }
+
+    pub(crate) fn has_reached(&self, phase: Phase) -> bool {
+        self.0.begun.load(SeqCst) > phase as u8
+    }
+
+    pub(crate) async fn reached(&self, phase: Phase) {
+        self.0.phases[phase as usize].cancelled().await;
+    }
+
+    /// A token that is cancelled at `phase`.
+    pub(crate) fn token(&self, phase: Phase) -> CancellationToken {
+        self.0.phases[phase as usize].child_token()
+    }
+
+    pub(crate) fn busy(&self) -> Busy {
+        Busy(self.0.busy.clone())
+    }
+
+    pub(crate) fn write(&self, tool: &str) -> Write {
+        let mut writes = lock(&self.0.writes);
+        let key = writes.last_key_value().map_or(0, |(last, _)| last + 1);
+        writes.insert(key, tool.into());
+        Write(self.clone(), Some(key))
+    }
+}
+
+impl Write {
+    pub fn end(mut self) {
+        self.forget();
+    }
+
+    fn forget(&mut self) -> Option<String> {
+        let key = self.1.take()?;
+        lock(&self.0.0.writes).remove(&key)
+    }
+}
+
+impl Drop for Write {
+    fn drop(&mut self) {
+        if let Some(tool) = self.forget() {
+            report_cut(&tool);
+        }
+    }
+}
+
+fn report_cut(tool: &str) {
+    warn(format_args!(
+        "a call of `{}` was cut short as the server stopped, and may be half done",
+        tool.escape_debug()
+    ));
+}
+
+/// Polls, so that a call pays nothing to announce its end.
+fn wait_until(done: impl Fn() -> bool) {
+    while !done() {
+        thread::sleep(Duration::from_millis(1));
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().expect("nothing panics under this lock")
+}
+
+impl fmt::Debug for Shutdown {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Shutdown")
+            .field("stopping", &self.has_reached(Phase::Draining))
+            .finish_non_exhaustive()
+    }
+}

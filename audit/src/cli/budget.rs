@@ -1,5 +1,6 @@
 //! `toolguide budget`.
 
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
@@ -32,7 +33,8 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<Outcome> {
         let pinned = Pinned::read(&self.file, |bytes| manifest::read_text(bytes).ok())?;
-        let manifest = self.source.load_tools()?;
+        // Freeing a large manifest takes a second, and the process is about to end.
+        let manifest = ManuallyDrop::new(self.source.load_tools()?);
         let sizes = budget::sizes(&manifest)?;
         let differences = match pinned.check(&sizes) {
             Ok(()) => Vec::new(),

@@ -4,7 +4,8 @@ use std::ffi::OsString;
 use std::io;
 
 use anyhow::{Context, Result, bail};
-use serde_json::{Map, Value};
+use serde_json::Value;
+use toolguide_audit::live::{Arguments, CallResult, Client};
 use toolguide_audit::render::counted;
 use toolguide_audit::{Source, escape};
 
@@ -42,43 +43,42 @@ impl Args {
             _ => bail!("a call needs one running server: give its URL, or its command after `--`"),
         };
         let arguments = self.arguments()?;
-        let result = self.live.with_client(&source, |client, progress| {
-            progress("waiting for the tool", 0, None);
-            client.call(&self.tool, arguments)
-        })?;
+        let connect = Client::connect_stateless_first;
+        let result = self
+            .live
+            .with_client(&source, connect, |client, progress| {
+                client.call(&self.tool, &arguments, progress)
+            })?;
 
         match self.format {
             PlainFormat::Text => output::print(&text(&result))?,
             PlainFormat::Json => output::print_json(&result)?,
         }
-        let needs_input = result["resultType"] == "input_required";
-        if needs_input {
-            output::warn("the tool asks for more input, which only an interactive client can give");
-        }
-        Ok(Outcome::failed_if(needs_input || result["isError"] == true))
+        let needed = result.needed_input();
+        needed.iter().for_each(|needed| output::warn(needed));
+        Ok(Outcome::failed_if(needed.is_some() || result.is_error()))
     }
 
-    fn arguments(&self) -> Result<Map<String, Value>> {
+    fn arguments(&self) -> Result<Arguments> {
         let text = match &self.json {
-            None => return Ok(Map::new()),
+            None => return Ok(Arguments::default()),
             Some(arg) if arg == "-" => super::input::text(io::stdin()).context("standard input")?,
             Some(arg) => arg.to_string_lossy().into_owned(),
         };
-        serde_json::from_str(&text)
+        text.parse()
             .context(r#"the arguments must be one JSON object, quoted like '{"limit": 5}'"#)
     }
 }
 
 /// The result as a model would get it, with a note in place of each block that is not text.
-fn text(result: &Value) -> String {
-    let blocks = result["content"].as_array().map_or(&[][..], Vec::as_slice);
+fn text(result: &CallResult) -> String {
+    let blocks = result.value()["content"]
+        .as_array()
+        .map_or(&[][..], Vec::as_slice);
     let mut parts: Vec<String> = blocks.iter().map(block).collect();
     if parts.is_empty() {
-        parts.extend(
-            result
-                .get("structuredContent")
-                .map(|value| format!("{value:#}")),
-        );
+        let structured = result.structured();
+        parts.extend(structured.and_then(|value| serde_json::to_string_pretty(&value).ok()));
     }
     // JSON stays JSON, so that it can be piped on.
     let escaped = |part: &String| match serde_json::from_str::<serde::de::IgnoredAny>(part) {

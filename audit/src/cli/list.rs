@@ -1,5 +1,7 @@
 //! `toolguide list`.
 
+use std::mem::ManuallyDrop;
+
 use anyhow::Result;
 
 use super::source::SourceArgs;
@@ -14,7 +16,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Outcome> {
-        output::print_json(&self.source.load()?.to_value())?;
+        // Freeing a large manifest takes a second, and the process is about to end.
+        let manifest = ManuallyDrop::new(self.source.load()?);
+        output::print_json(&*manifest)?;
         Ok(Outcome::Passed)
     }
 }

@@ -46,7 +46,7 @@ pub struct LiveArgs {
     /// An HTTP header for a URL, such as 'Authorization: Bearer TOKEN'; may be repeated
     #[arg(short = 'H', long, value_name = "NAME: VALUE", help_heading = HEADING)]
     header: Vec<String>,
-    /// How long a server may take to start, to list its tools, or to answer a call
+    /// How long a server may take to start, to list its tools, to serve its guides, or to answer a call
     #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds, help_heading = HEADING)]
     timeout: Duration,
     /// Show a started server's standard error as it comes
@@ -99,26 +99,30 @@ impl LiveArgs {
         source: &Source,
         ask: fn(&mut Client, Progress) -> Result<Manifest, live::Error>,
     ) -> Result<Manifest> {
-        let saved = match source {
+        let manifest = match source {
             Source::File(path) => progress::show(|progress| {
                 progress("reading", 0, None);
-                read_file(path)
+                read_file(path).with_context(|| source.to_string())
             }),
             Source::Stdin => {
                 if io::stdin().is_terminal() {
                     output::note("Paste a manifest, then press Ctrl-D.");
                 }
-                Manifest::read(io::stdin()).map_err(Into::into)
+                Manifest::read(io::stdin()).with_context(|| source.to_string())
             }
-            Source::Url(_) | Source::Command(_) => return self.with_client(source, ask),
-        };
-        saved.with_context(|| source.to_string())
+            Source::Url(_) | Source::Command(_) => self.with_client(source, Client::connect, ask),
+        }?;
+        if manifest.tools.is_empty() {
+            output::warn(&format!("{source} has no tools"));
+        }
+        Ok(manifest)
     }
 
     /// Connects to `source`, does `work`, and disconnects.
     pub fn with_client<T>(
         &self,
         source: &Source,
+        connect: fn(&Source, &live::Options) -> Result<Client, live::Error>,
         work: impl FnOnce(&mut Client, Progress) -> Result<T, live::Error>,
     ) -> Result<T> {
         let mut options = live::Options::default();
@@ -135,12 +139,20 @@ impl LiveArgs {
         let mut warnings = Vec::new();
         let result = progress::show(|progress| {
             progress("waiting for the server", 0, None);
-            let mut client = Client::connect(source, &options)?;
-            let result = work(&mut client, progress)?;
+            let mut client = connect(source, &options)?;
+            let result = work(&mut client, progress);
             warnings = client.warnings();
-            Ok::<_, live::Error>(result)
+            result
         });
-        warnings.iter().for_each(|warning| output::warn(warning));
+        let failure = result
+            .as_ref()
+            .err()
+            .map(ToString::to_string)
+            .unwrap_or_default();
+        let unsaid = warnings
+            .iter()
+            .filter(|warning| !failure.contains(*warning));
+        unsaid.for_each(|warning| output::warn(warning));
         result.with_context(|| source.to_string())
     }
 }

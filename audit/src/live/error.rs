@@ -44,6 +44,60 @@ pub enum Error {
         /// What it wrote apart from messages.
         output: String,
     },
+    /// The server was suspended when it used the terminal.
+    #[error(
+        "the server tried to prompt on the terminal, which a client does not give it. Run it once \
+         by hand, or pass what it asks for as a flag or a variable{output}"
+    )]
+    WantsTerminal {
+        /// What it wrote apart from messages.
+        output: String,
+    },
+    /// The server's answer is not JSON.
+    #[error("the server's answer is not valid JSON: {reason}, in `{near}`")]
+    Unreadable {
+        /// What the parser expected.
+        reason: String,
+        /// The text around that place.
+        near: String,
+    },
+    /// The result is of a kind that the request cannot have.
+    #[error(
+        "the server answered {method} with the `resultType` {kind}, not with a complete result"
+    )]
+    ResultType {
+        /// The request.
+        method: &'static str,
+        /// The kind, as JSON.
+        kind: String,
+    },
+    /// The server sent a request whose id is past the limit.
+    #[error("the server sent a request whose id is over the limit of 1,024 bytes")]
+    LongId,
+    /// The server does not know the session that it has just started.
+    #[error(
+        "the server answered HTTP 404 in each new session; replicas that keep sessions need \
+         routing by `Mcp-Session-Id`"
+    )]
+    SessionLost,
+    /// The guides together took too long.
+    #[error(
+        "the server did not serve all its guides within {0:?}; if it is only slow, raise --timeout"
+    )]
+    SlowGuides(Duration),
+    /// The request needs a capability of an interactive client.
+    #[error(
+        "the server needs input for {method}, which only an interactive client can give; it \
+         requires {required}: {message}"
+    )]
+    NeedsInput {
+        /// The request.
+        method: &'static str,
+        /// The capabilities, as JSON.
+        required: String,
+        /// The error's message.
+        message: String,
+    },
     /// The server answered with a JSON-RPC error.
     #[error("the server refused {method}: {message} (code {code})")]
     Refused {
@@ -93,14 +147,23 @@ pub enum Error {
 
 impl Error {
     pub(super) fn refusal(method: &'static str, error: &Value) -> Self {
-        match &error["data"]["supported"] {
-            versions @ Value::Array(_) if method == "server/discover" => {
+        let message = excerpt(error["message"].as_str().unwrap_or_default());
+        match (
+            &error["data"]["supported"],
+            &error["data"]["requiredCapabilities"],
+        ) {
+            (versions @ Value::Array(_), _) if method == "server/discover" => {
                 Self::Version(excerpt(&versions.to_string()))
             }
+            (_, required @ Value::Object(_)) => Self::NeedsInput {
+                method,
+                required: excerpt(&required.to_string()),
+                message,
+            },
             _ => Self::Refused {
                 method,
                 code: error["code"].as_i64().unwrap_or_default(),
-                message: excerpt(error["message"].as_str().unwrap_or_default()),
+                message,
             },
         }
     }
@@ -120,11 +183,4 @@ impl Error {
 
 pub(super) fn excerpt(text: &str) -> String {
     escape::terminal(&escape::shorten(text.trim(), 400)).into_owned()
-}
-
-pub(super) fn stray_output(line: &str) -> String {
-    format!(
-        "the server wrote to stdout what is not a JSON-RPC message, which breaks some clients; \
-         logs belong on stderr: {line}"
-    )
 }

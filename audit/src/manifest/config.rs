@@ -1,5 +1,8 @@
 //! Recognises a client's configuration by its keys, before anything in it can be shown.
 
+use std::collections::HashSet;
+
+use regex_automata::meta::Regex;
 use serde_json::Value;
 
 use super::Error;
@@ -68,12 +71,8 @@ fn holds_tools(key: &str, member: &Value) -> bool {
 
 /// The same verdict for text that does not parse, from the keys that can be made out.
 pub(super) fn refuse_text(text: &str) -> Result<(), Error> {
-    let has_key = |key: &str| {
-        text.match_indices(key).any(|(at, _)| {
-            let after = text[at + key.len()..].trim_start_matches(['"', '\'', '”', ' ', '\t']);
-            !text[..at].ends_with(char::is_alphanumeric) && after.starts_with([':', '=', '.'])
-        })
-    };
+    let keys = keys_in(text);
+    let has_key = |key: &str| keys.contains(key);
     // Of a transcript only the tools are kept, and those are judged once they are parsed.
     if has_key("jsonrpc") {
         return Ok(());
@@ -95,4 +94,22 @@ pub(super) fn refuse_text(text: &str) -> Result<(), Error> {
         Some(key) => Err(Error::ClientConfig { key }),
         None => Ok(()),
     }
+}
+
+/// The words that stand where JSON, JavaScript, YAML or TOML has a key. The same word in a
+/// sentence or inside a string is not one.
+fn keys_in(text: &str) -> HashSet<&str> {
+    const STRING: usize = 3;
+    let tokens = Regex::new_many(&[
+        r#"["'“][A-Za-z_]{1,20}["'”][ \t]*[:=]"#,
+        r"(?m)(?:^|[{,])[ \t]*(?:- )?[A-Za-z_]{1,20}[ \t]*[:=]",
+        r"(?m)^[ \t]*\[*[a-z]{1,10}(?:_servers|Servers)[.\]]",
+        r#""(?:[^"\\\n]|\\.)*""#,
+    ]);
+    let tokens = tokens.expect("the patterns are valid");
+    let keys = tokens
+        .find_iter(text)
+        .filter(|token| token.pattern().as_usize() != STRING);
+    keys.map(|key| text[key.range()].trim_matches(|c: char| !c.is_ascii_alphabetic()))
+        .collect()
 }

@@ -1,5 +1,8 @@
 //! Why a manifest could not be read. No message quotes a value that could be a secret.
 
+use super::json;
+use crate::escape;
+
 /// Why a manifest could not be read.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -20,6 +23,9 @@ pub enum Error {
     /// The input has more than [`MAX_TOOLS`](super::MAX_TOOLS).
     #[error("the input is over the limit of 50,000 tools; read one server at a time")]
     TooManyTools,
+    /// The input has more than [`MAX_VALUES`](super::MAX_VALUES).
+    #[error("the input is over the limit of 4,000,000 JSON values; read one server at a time")]
+    TooManyValues,
     /// The input could not be read.
     #[error(transparent)]
     Io(#[from] std::io::Error),
@@ -39,6 +45,31 @@ pub enum Error {
         /// The column, from 1.
         column: usize,
     },
+    /// An object gives one key two values, of which a JSON parser would keep only one.
+    #[error(
+        "the key {key} has two different values in the object that ends at line {line}, column \
+         {column}; remove or rename one"
+    )]
+    RepeatedKey {
+        /// The key, quoted.
+        key: String,
+        /// The line, from 1.
+        line: usize,
+        /// The column, from 1.
+        column: usize,
+    },
+    /// One manifest follows another.
+    #[error(
+        "the input is two documents, or more: the second starts on line {line}. Give one at a \
+         time, or name each: {{\"a\": …, \"b\": …}}"
+    )]
+    SeveralDocuments {
+        /// The line, from 1.
+        line: usize,
+    },
+    /// The input lists prompts or resources.
+    #[error("this is a list of `{0}`, not of tools; save the server's answer to tools/list")]
+    NotTools(&'static str),
     /// The saved response is a JSON-RPC error.
     #[error("the server answered with an error, not with its tools: {0}")]
     ErrorResponse(String),
@@ -62,20 +93,37 @@ pub enum Error {
 }
 
 impl Error {
+    /// A failure to parse text that starts `lines_before` lines into the input.
+    pub(crate) fn json(error: json::Error, lines_before: usize) -> Self {
+        match error {
+            json::Error::Syntax(error) => Self::syntax(&error, lines_before),
+            json::Error::RepeatedKey { key, at } => Self::RepeatedKey {
+                key: quoted(&key),
+                line: lines_before + at.line(),
+                column: at.column(),
+            },
+            json::Error::TooManyValues => Self::TooManyValues,
+        }
+    }
+
     /// A syntax error in text that starts `lines_before` lines into the input.
-    pub(crate) fn syntax(error: &serde_json::Error, lines_before: usize) -> Self {
-        let text = error.to_string();
-        let reason = match text.split(" at line ").next() {
-            _ if error.is_eof() => "it is cut short",
-            Some("recursion limit exceeded") => "it nests past the limit of 128 levels",
-            reason => reason.unwrap_or_default(),
-        };
+    pub(super) fn syntax(error: &serde_json::Error, lines_before: usize) -> Self {
         Self::Syntax {
-            reason: reason.to_owned(),
+            reason: syntax_reason(error),
             line: lines_before + error.line(),
             column: error.column(),
         }
     }
+}
+
+/// What the parser expected, without the place.
+pub(crate) fn syntax_reason(error: &serde_json::Error) -> String {
+    match error.to_string().split(" at line ").next() {
+        _ if error.is_eof() => "it is cut short",
+        Some("recursion limit exceeded") => "it nests past the limit of 128 levels",
+        reason => reason.unwrap_or_default(),
+    }
+    .to_owned()
 }
 
 /// Why a manifest cannot stand for one whole server.
@@ -90,4 +138,8 @@ pub enum NotOneServer {
     /// It is a map of servers.
     #[error("the manifest has several servers; give one at a time")]
     Several,
+}
+
+pub(super) fn quoted(key: &str) -> String {
+    format!("`{}`", escape::terminal(&escape::shorten(key, 64)))
 }

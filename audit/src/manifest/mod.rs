@@ -2,20 +2,29 @@
 
 mod config;
 mod error;
-mod json;
+mod flaw;
+pub(crate) mod json;
+mod saved;
+mod server;
 mod shape;
 mod tool;
 mod transcript;
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::io::Read;
 
 use serde::Serialize;
-use serde_json::{Map, Value, json};
+use serde_json::Value;
 
+pub(crate) use error::syntax_reason;
 pub use error::{Error, NotOneServer};
+pub use flaw::Flaw;
+pub(crate) use flaw::note_flaws;
+pub use json::MAX_VALUES;
+pub(crate) use saved::AsSent;
+pub use server::ServerInfo;
 pub use tool::Tool;
-pub(crate) use transcript::has_next_page;
 
 /// The most input that is read: 64 MiB.
 pub const MAX_BYTES: usize = 64 << 20;
@@ -26,14 +35,20 @@ pub const MAX_TOOLS: usize = 50_000;
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Manifest {
-    /// The tools, in the order received.
+    /// The tools, in the order received. Of an on-demand server, its whole catalog.
     pub tools: Vec<Tool>,
+    /// The short list that an on-demand server gives in place of its catalog.
+    pub on_demand: Option<Vec<Tool>>,
+    /// The server's name and version, if it gave them.
+    pub server: Option<ServerInfo>,
     /// The server's instructions.
     pub instructions: Option<String>,
     /// The guides that several tools share. A tool's own guide is [`Tool::guide`].
     pub topics: Vec<Topic>,
     /// Whether this is one page of a longer list, so that every count is a lower bound.
     pub partial: bool,
+    /// What the protocol does not allow in the result that held the tools.
+    pub flaws: Vec<Flaw>,
 }
 
 /// A guide that several tools share.
@@ -58,6 +73,7 @@ impl Manifest {
         match json::parse(text) {
             Ok(value) => Self::from_value(value),
             Err(_) if text.trim().is_empty() => Err(Error::Empty),
+            Err(json::Error::TooManyValues) => Err(Error::TooManyValues),
             Err(error) => config::refuse_text(text).and_then(|()| transcript::read(text, error)),
         }
     }
@@ -78,10 +94,10 @@ impl Manifest {
     /// Reads a manifest from JSON in any accepted shape.
     pub fn from_value(value: Value) -> Result<Self, Error> {
         match value {
-            Value::Array(messages) if messages.first().is_some_and(transcript::is_message) => {
+            Value::Array(messages) if messages.first().is_some_and(shape::is_message) => {
                 transcript::from_messages(messages)
             }
-            message if transcript::is_message(&message) => transcript::from_messages(vec![message]),
+            message if shape::is_message(&message) => transcript::from_messages(vec![message]),
             value => shape::read(value),
         }
     }
@@ -112,37 +128,23 @@ impl Manifest {
 
     /// The `{"tools": […]}` form, which [`Manifest::from_value`] reads back as it was.
     pub fn to_value(&self) -> Value {
-        let mut out = Map::new();
-        out.insert(
-            "tools".into(),
-            self.tools.iter().map(Tool::as_sent).collect(),
-        );
-        if self.tools.iter().any(|tool| tool.server.is_some()) {
-            let servers = self.tools.iter().map(|tool| json!(tool.server));
-            out.insert("toolServers".into(), servers.collect());
-        }
-        if self.partial {
-            // The real cursor is no use away from its session; that there is one is what counts.
-            out.insert("nextCursor".into(), "…".into());
-        }
-        if let Some(instructions) = &self.instructions {
-            out.insert("instructions".into(), json!(instructions));
-        }
-        if self.has_guides() {
-            let guides = self.tools.iter().filter_map(|tool| {
-                let mut entry = json!({"name": tool.name(), "guide": tool.guide.as_ref()?});
-                if !tool.topics.is_empty() {
-                    entry["topics"] = json!(tool.topics);
-                }
-                if let Some(server) = &tool.server {
-                    entry["server"] = json!(server);
-                }
-                Some(entry)
-            });
-            out.insert("guides".into(), guides.collect());
-            out.insert("topics".into(), json!(self.topics));
-        }
-        Value::Object(out)
+        serde_json::to_value(self).expect("a manifest holds only JSON")
+    }
+
+    /// What `tools/list` gives, and so what a client loads at the start.
+    pub fn listed(&self) -> &[Tool] {
+        self.on_demand.as_deref().unwrap_or(&self.tools)
+    }
+
+    /// The [`tools`](Self::tools), then those with which an on-demand server finds and runs them.
+    pub fn every_tool(&self) -> impl Iterator<Item = &Tool> {
+        let listed = self.on_demand.as_deref().unwrap_or_default();
+        let in_catalog: HashSet<_> = match listed {
+            [] => HashSet::new(),
+            _ => self.tools.iter().map(Tool::name).collect(),
+        };
+        let only_listed = move |tool: &&Tool| !in_catalog.contains(tool.name());
+        self.tools.iter().chain(listed.iter().filter(only_listed))
     }
 }
 

@@ -6,9 +6,27 @@ use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
+use super::error::quoted;
 use super::tool::{has_input_schema, is_definition};
-use super::{Error, MAX_TOOLS, Manifest, Tool, Topic, config, transcript};
-use crate::escape;
+use super::{Error, MAX_TOOLS, Manifest, Tool, config, saved};
+
+/// The members in which other results than that of `tools/list` hold things with names.
+const OTHER_LISTS: [&str; 5] = [
+    "prompts",
+    "resources",
+    "resourceTemplates",
+    "resource_templates",
+    "roots",
+];
+
+/// Whether `value` is a JSON-RPC message, or a response that has lost its `jsonrpc`.
+pub(super) fn is_message(value: &Value) -> bool {
+    value["jsonrpc"].is_string()
+        || (value["result"]["tools"].is_array()
+            && value
+                .as_object()
+                .is_some_and(|members| members.keys().all(|key| key == "result" || key == "id")))
+}
 
 /// Refuses too many tools without building them, which could take gigabytes.
 pub(super) fn refuse_long_list(text: &str) -> Result<(), Error> {
@@ -35,13 +53,37 @@ fn count_unbuilt(text: &str, depth: usize) -> usize {
 
 pub(super) fn read(value: Value) -> Result<Manifest, Error> {
     config::refuse(&value)?;
+    if let Some(kind) = value.as_array().and_then(|entries| other_kind(entries)) {
+        return Err(Error::NotTools(kind));
+    }
     let mut manifest = Manifest::default();
     add(&mut manifest, value, None)?;
     Ok(manifest)
 }
 
+/// What `entries` are, if they have names as tools do, but are known to be something else.
+fn other_kind(entries: &[Value]) -> Option<&'static str> {
+    let is_prompt_argument = |argument: &Value| {
+        let keys = argument.as_object().into_iter().flat_map(Map::keys);
+        argument["name"].is_string()
+            && keys
+                .into_iter()
+                .all(|key| ["name", "title", "description", "required"].contains(&key.as_str()))
+    };
+    let kind = |entry: &Value| match entry["arguments"].as_array() {
+        _ if entry["uri"].is_string() => Some("resources"),
+        _ if entry["uriTemplate"].is_string() => Some("resourceTemplates"),
+        Some(arguments) if arguments.iter().all(is_prompt_argument) => Some("prompts"),
+        _ => None,
+    };
+    entries
+        .iter()
+        .find_map(kind)
+        .filter(|_| !entries.iter().any(has_input_schema))
+}
+
 fn add(manifest: &mut Manifest, mut value: Value, server: Option<&str>) -> Result<(), Error> {
-    if value["result"]["tools"].is_array() && transcript::is_message(&value) {
+    if value["result"]["tools"].is_array() && is_message(&value) {
         value = value["result"].take();
     }
     let is_one_tool =
@@ -59,15 +101,9 @@ fn add(manifest: &mut Manifest, mut value: Value, server: Option<&str>) -> Resul
 /// Tells `{"tools": […]}` from a map in which a server or a tool is named `tools`.
 fn is_listing(members: &Map<String, Value>) -> bool {
     let is_server = |(key, value): (&String, &Value)| {
-        let known = [
-            "tools",
-            "guides",
-            "topics",
-            "prompts",
-            "resources",
-            "resourceTemplates",
-        ];
-        !known.contains(&key.as_str()) && (has_input_schema(&value[0]) || value["tools"].is_array())
+        let is_known = ["tools", "guides", "topics"].contains(&key.as_str())
+            || OTHER_LISTS.contains(&key.as_str());
+        !is_known && (has_input_schema(&value[0]) || value["tools"].is_array())
     };
     let holds_tools = |tools: &Value| {
         let is_map = |map: &Map<_, _>| map.values().all(is_definition) && !is_definition(tools);
@@ -81,6 +117,18 @@ fn add_map(
     members: Map<String, Value>,
     server: Option<&str>,
 ) -> Result<(), Error> {
+    // A server may have such a name too, but then its entries have schemas.
+    let is_other_list = |key: &&str| {
+        let entries = members.get(*key).and_then(Value::as_array);
+        entries.is_some_and(|entries| {
+            !entries
+                .iter()
+                .any(|entry| has_input_schema(entry) || entry["function"].is_object())
+        })
+    };
+    if let Some(kind) = OTHER_LISTS.into_iter().find(is_other_list) {
+        return Err(Error::NotTools(kind));
+    }
     for (key, member) in members {
         if is_definition(&member) {
             add_tool(manifest, member, Some(&key), server, || {
@@ -152,72 +200,5 @@ fn add_listing(
         })?,
         tools => add(manifest, tools, server)?,
     }
-    let tools = &mut manifest.tools[first..];
-    for (tool, server) in tools.iter_mut().zip(items(&listing["toolServers"])) {
-        tool.server = text(server).or(tool.server.take());
-    }
-
-    let guides: HashMap<_, _> = named_guides(&listing, "guides")?
-        .into_iter()
-        .map(|(name, guide, entry)| ((entry["server"].as_str().or(server), name), (guide, entry)))
-        .collect();
-    for tool in tools {
-        if let Some(&(guide, entry)) = guides.get(&(tool.server.as_deref(), tool.name())) {
-            tool.topics = items(&entry["topics"]).iter().filter_map(text).collect();
-            tool.guide = Some(guide.to_owned());
-        }
-    }
-    for (name, guide, entry) in named_guides(&listing, "topics")? {
-        let (name, guide) = (name.to_owned(), guide.to_owned());
-        manifest.topics.push(Topic {
-            name,
-            summary: text(&entry["summary"]),
-            guide,
-        });
-    }
-
-    if let Some(instructions) = text(&listing["instructions"]) {
-        manifest.instructions = Some(match manifest.instructions.take() {
-            Some(earlier) => format!("{earlier}\n\n{instructions}"),
-            None => instructions,
-        });
-    }
-    manifest.partial |= transcript::has_next_page(&listing);
-    Ok(())
-}
-
-/// The name, text and entry of each guide under `key`: `[{"name", "guide"}]`, or a map by name.
-fn named_guides<'a>(
-    listing: &'a Value,
-    key: &str,
-) -> Result<Vec<(&'a str, &'a str, &'a Value)>, Error> {
-    let guide = |entry: &'a Value| entry.as_str().or(entry["guide"].as_str());
-    let guides = match &listing[key] {
-        Value::Null => Some(Vec::new()),
-        Value::Array(all) => all
-            .iter()
-            .map(|e| Some((e["name"].as_str()?, guide(e)?, e)))
-            .collect(),
-        Value::Object(all) => all
-            .iter()
-            .map(|(name, e)| Some((&**name, guide(e)?, e)))
-            .collect(),
-        _ => None,
-    };
-    guides.ok_or_else(|| Error::Entry {
-        place: quoted(key),
-        problem: "is not a list of {\"name\", \"guide\"} objects, as `toolguide list` writes it",
-    })
-}
-
-fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-fn text(value: &Value) -> Option<String> {
-    value.as_str().map(str::to_owned)
-}
-
-fn quoted(key: &str) -> String {
-    format!("`{}`", escape::terminal(&escape::shorten(key, 64)))
+    saved::add_extras(manifest, &listing, first, server)
 }

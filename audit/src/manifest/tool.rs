@@ -171,8 +171,16 @@ impl Tool {
 
     /// The definition with its keys in the order received, null members included.
     pub fn as_sent(&self) -> Value {
-        let member = |key: &String| (key.clone(), self.definition.get(key).cloned().into());
-        Value::Object(self.sent_keys.iter().map(member).collect())
+        let members = self.sent_members();
+        Value::from_iter(members.map(|(key, value)| (key, value.clone())))
+    }
+
+    /// The members of [`as_sent`](Self::as_sent), without copying them.
+    pub(crate) fn sent_members(&self) -> impl Iterator<Item = (&str, &Value)> {
+        let value = |key| self.definition.get(key).unwrap_or(&Value::Null);
+        self.sent_keys
+            .iter()
+            .map(move |key| (key.as_str(), value(key)))
     }
 
     fn text(&self, key: &str) -> Option<&str> {

@@ -1,13 +1,16 @@
 //! An OpenAI-compatible chat endpoint.
 
-use std::time::Duration;
+use std::io::ErrorKind;
+use std::time::{Duration, SystemTime};
 use std::{env, thread};
 
 use serde_json::{Value, json};
 use ureq::Agent;
+use ureq::http::HeaderMap;
 use url::Url;
 
 use super::Error;
+use super::completion::Completion;
 use crate::escape::shorten;
 use crate::web;
 
@@ -78,46 +81,59 @@ impl Endpoint {
         }
         let mut attempt = 1;
         loop {
-            let (status, retry_after, text) = self.post(&body).map_err(|error| match error {
-                ureq::Error::Timeout(_) => {
-                    Failure::Once(format!("no reply within {:?}", self.timeout))
+            let response = self.post(&body);
+            let asked_wait = match &response {
+                Ok((408 | 429 | 500.., wait, _)) => Some(*wait),
+                Err(error) if is_broken_connection(error) => Some(None),
+                _ => None,
+            };
+            let Some(wait) = asked_wait.filter(|_| attempt < ATTEMPTS) else {
+                let (status, _, text) = response.map_err(|error| self.failure(error))?;
+                return self.read(status, &text);
+            };
+            thread::sleep(
+                wait.unwrap_or(FIRST_WAIT * (1 << (attempt - 1)))
+                    .min(LONGEST_WAIT),
+            );
+            attempt += 1;
+        }
+    }
+
+    fn failure(&self, error: ureq::Error) -> Failure {
+        match error {
+            ureq::Error::Timeout(_) => Failure::Once(format!("no reply within {:?}", self.timeout)),
+            error => Failure::Always(format!("cannot reach it: {}", web::reason(error))),
+        }
+    }
+
+    fn read(&self, status: u16, text: &str) -> Result<String, Failure> {
+        let reply: Value = serde_json::from_str(text).unwrap_or_default();
+        let quote = |said: &str| format!(": {}", shorten(&self.redact(said), 300));
+        let said = reply["error"]["message"]
+            .as_str()
+            .or(reply["error"].as_str());
+        let said = said.map(quote).unwrap_or_default();
+        match status {
+            200..300 => match Completion::of(&reply["choices"][0]) {
+                Completion::Text(text) => Ok(self.redact(&text)),
+                Completion::Refused(why) => {
+                    Err(Failure::Once(format!("the model refused{}", quote(why))))
                 }
-                error => Failure::Always(format!("cannot reach it: {}", web::reason(error))),
-            })?;
-            let reply: Value = serde_json::from_str(&text).unwrap_or_default();
-            let said = reply["error"]["message"]
-                .as_str()
-                .or(reply["error"].as_str());
-            let said = said
-                .map(|said| format!(": {}", shorten(&self.redact(said), 300)))
-                .unwrap_or_default();
-            match status {
-                200..300 => {
-                    let content = reply["choices"][0]["message"]["content"].as_str();
-                    let missing = || Failure::Once(format!("the response holds no message{said}"));
-                    return content.map(|text| self.redact(text)).ok_or_else(missing);
-                }
-                408 | 429 | 500.. if attempt < ATTEMPTS => {
-                    thread::sleep(
-                        retry_after
-                            .unwrap_or(FIRST_WAIT * (1 << (attempt - 1)))
-                            .min(LONGEST_WAIT),
-                    );
-                    attempt += 1;
-                }
-                // What a provider says about a key may quote part of it.
-                401 | 403 => {
-                    return Err(Failure::Always(format!(
-                        "HTTP {status}; set TOOLGUIDE_API_KEY to a valid key"
-                    )));
-                }
-                300..=399 | 404 | 405 => {
-                    return Err(Failure::Always(format!(
-                        "HTTP {status}{said}; check --model, and that --endpoint is the API's base, which often ends in /v1"
-                    )));
-                }
-                _ => return Err(Failure::Once(format!("HTTP {status}{said}"))),
-            }
+                Completion::Cut(reason) => Err(Failure::Once(format!(
+                    "the reply was cut short, with the `finish_reason` {reason}"
+                ))),
+                Completion::Missing => Err(Failure::Once(format!(
+                    "the response holds no message{said}"
+                ))),
+            },
+            // What a provider says about a key may quote part of it.
+            401 | 403 => Err(Failure::Always(format!(
+                "HTTP {status}; set TOOLGUIDE_API_KEY to a valid key"
+            ))),
+            300..=399 | 404 | 405 => Err(Failure::Always(format!(
+                "HTTP {status}{said}; check --model, and that --endpoint is the API's base, which often ends in /v1"
+            ))),
+            _ => Err(Failure::Once(format!("HTTP {status}{said}"))),
         }
     }
 
@@ -134,13 +150,9 @@ impl Endpoint {
             .timeout_global(Some(self.timeout))
             .build()
             .send(body.to_string())?;
-        let retry_after = response
-            .headers()
-            .get("retry-after")
-            .and_then(|value| Duration::try_from_secs_f64(value.to_str().ok()?.parse().ok()?).ok());
         Ok((
             response.status().as_u16(),
-            retry_after,
+            retry_after(response.headers()),
             response.body_mut().read_to_string()?,
         ))
     }
@@ -151,5 +163,54 @@ impl Endpoint {
             Some(key) => text.replace(key, "[key]"),
             None => text.to_owned(),
         }
+    }
+}
+
+/// Whether the endpoint was reached and then hung up, as one does under load.
+fn is_broken_connection(error: &ureq::Error) -> bool {
+    use ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, UnexpectedEof};
+    matches!(error, ureq::Error::Io(error)
+        if matches!(error.kind(), BrokenPipe | ConnectionAborted | ConnectionReset | UnexpectedEof))
+}
+
+/// How long the endpoint asks us to wait: in milliseconds, in seconds, or until a date.
+fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let header = |name| headers.get(name)?.to_str().ok();
+    let span = |name, unit: f64| {
+        Duration::try_from_secs_f64(header(name)?.parse::<f64>().ok()? * unit).ok()
+    };
+    let until = || {
+        let date = httpdate::parse_http_date(header("retry-after")?).ok()?;
+        Some(date.duration_since(SystemTime::now()).unwrap_or_default())
+    };
+    span("retry-after-ms", 0.001)
+        .or_else(|| span("retry-after", 1.0))
+        .or_else(until)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_most_exact_wait_is_taken() {
+        let wait = |headers: &[(&'static str, &str)]| {
+            let header =
+                |&(name, value): &(&str, &str)| (name.parse().unwrap(), value.parse().unwrap());
+            retry_after(&headers.iter().map(header).collect()).map(|wait| wait.as_millis())
+        };
+        assert_eq!(
+            wait(&[("retry-after", "2"), ("retry-after-ms", "250")]),
+            Some(250)
+        );
+        assert_eq!(
+            wait(&[("retry-after", "2"), ("retry-after-ms", "-1")]),
+            Some(2_000)
+        );
+        assert_eq!(
+            wait(&[("retry-after", "Sun, 06 Nov 1994 08:49:37 GMT")]),
+            Some(0)
+        );
+        assert_eq!(wait(&[("retry-after", "soon")]), None);
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! [`parse`] the file, make a [`Question`] of each trap, and [`ask`] them of an [`Endpoint`].
 
+mod completion;
 mod endpoint;
 mod file;
 mod question;

@@ -46,7 +46,7 @@ impl Question {
         seeds: &[u64],
     ) -> Result<Vec<Self>, Error> {
         let mut tools = ByName::new();
-        for tool in &manifest.tools {
+        for tool in manifest.every_tool() {
             tools.entry(tool.label()).or_default().push(tool);
             if tool.label() != tool.name() {
                 tools.entry(tool.name().into()).or_default().push(tool);

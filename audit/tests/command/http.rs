@@ -75,7 +75,7 @@ fn headers_go_with_every_request_and_the_session_is_ended() {
             .iter()
             .all(|request| request.head.contains("x-key: k1"))
     );
-    for request in &requests[1..] {
+    for request in &requests[2..] {
         assert!(
             request.head.contains("mcp-session-id: s1")
                 && request.head.contains("version: 2025-06-18")
@@ -99,6 +99,29 @@ fn no_token_is_shown_in_an_error() {
         .exits(2)
         .says("Name: value")
         .never_says("secret\n");
+}
+
+#[test]
+fn a_refusal_gives_the_servers_reason_and_its_challenge() {
+    let list = |reply: String| {
+        let url = Mock::start(move |_| reply.clone()).url;
+        let folder = Folder::new();
+        let mut command = folder.command(&format!("list {url}"));
+        command.args(["-H", "Authorization: Bearer sk-live-Zq81xPw"]);
+        Run::of(&mut command, b"").exits(2)
+    };
+    list(response(403, &[], "Forbidden: Host header is not allowed"))
+        .says("It says: Forbidden: Host header is not allowed")
+        .never_says("token");
+    let challenge = r#"www-authenticate: Bearer error="insufficient_scope", scope="tools""#;
+    list(response(403, &[challenge], "<html>"))
+        .says(r#"WWW-Authenticate: Bearer error="insufficient_scope", scope="tools""#)
+        .never_says("html");
+    let quoting =
+        json!({"jsonrpc": "2.0", "error": {"message": "the key sk-live***xPw has expired"}});
+    for status in [400, 401] {
+        list(response(status, &[], &quoting)).says("the key [hidden] has expired");
+    }
 }
 
 #[test]

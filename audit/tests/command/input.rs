@@ -238,6 +238,107 @@ fn unusable_input_gets_its_cause() {
 }
 
 #[test]
+fn input_of_which_a_part_would_be_lost_or_misread_is_refused() {
+    let (a, b) = (json!([tool("a")]), json!([tool("b")]));
+    let [list_a, list_b] = [&a, &b].map(|tools| json!({"tools": tools}));
+    let twice = format!(r#"{{"tools": {a}, "tools": {b}}}"#);
+    let repeated = "the key `tools` has two different values";
+    let cases = [
+        (twice.clone(), repeated),
+        (
+            format!(r#"data: {{"jsonrpc": "2.0", "result": {twice}}}"#),
+            repeated,
+        ),
+        (format!(r#"{{"web": {a}, "web": {b}}}"#), "the key `web`"),
+        (r#"[{"name": "a", "name": "b"}]"#.into(), "the key `name`"),
+        (
+            format!("{a}\n{b}"),
+            "two documents, or more: the second starts on line 2",
+        ),
+        (format!("{list_a:#}{list_b:#}"), "two documents"),
+        (format!("{list_a}\n{b}"), "two documents"),
+        (format!(r#"{{"one": {a}}} {{"two": {b}}}"#), "two documents"),
+        (
+            format!("{}\n{}", response(1, list_a), response(1, list_b)),
+            "two documents",
+        ),
+        (
+            r#"{"prompts":[{"name":"a"}]}"#.into(),
+            "a list of `prompts`",
+        ),
+        (
+            r#"{"nextCursor":"2","resources":[]}"#.into(),
+            "a list of `resources`",
+        ),
+        (
+            r#"{"web":{"resourceTemplates":[{"name":"a"}]}}"#.into(),
+            "`resourceTemplates`",
+        ),
+        (
+            r#"[{"name":"a","arguments":[{"name":"b"}]}]"#.into(),
+            "a list of `prompts`",
+        ),
+        (
+            r#"[{"name":"a","uri":"file:///a"}]"#.into(),
+            "a list of `resources`",
+        ),
+    ];
+    for (input, cause) in cases {
+        pipe(input, "audit -").exits(2).says(cause);
+    }
+    assert_eq!(
+        column(&audit(json!({"prompts": a}).to_string())["tools"], "server"),
+        ["prompts"]
+    );
+    assert_eq!(
+        column(&audit(format!("{}\n{}", a[0], b[0]))["tools"], "name"),
+        ["a", "b"]
+    );
+    pipe("[]", "audit -").exits(0).says("has no tools");
+}
+
+#[test]
+fn a_word_in_a_sentence_does_not_make_a_configuration() {
+    for (input, place) in [
+        (
+            "My server runs a command. Please audit it.",
+            "line 1, column 1",
+        ),
+        (
+            "Start it with this command: npx server. See mcpServers.",
+            "line 1, column 1",
+        ),
+        (
+            r#"[{"name":"run","description":"Runs a command.",}]"#,
+            "line 1, column 48",
+        ),
+        (
+            r#"[{"name":"run","description":"Takes a, url: \"env\": 1",}]"#,
+            "line 1",
+        ),
+    ] {
+        pipe(input, "audit -")
+            .exits(2)
+            .says("not valid JSON")
+            .says(place);
+    }
+}
+
+#[test]
+fn a_saved_page_after_an_empty_cursor_is_joined_unless_it_starts_over() {
+    let first = response(1, json!({"tools": [tool("a")], "nextCursor": ""}));
+    let last = response(2, json!({"tools": [tool("b")]}));
+    assert_eq!(
+        column(&audit(format!("{first}\n{last}"))["tools"], "name"),
+        ["a", "b"]
+    );
+    assert_eq!(
+        column(&audit(format!("{first}\n{first}"))["tools"], "name"),
+        ["a"]
+    );
+}
+
+#[test]
 fn input_past_a_limit_is_refused_by_naming_the_limit() {
     let tools = |count| format!("[{}]", vec![r#"{"name":"t"}"#; count].join(","));
     pipe(tools(50_000), "list -").exits(0);
@@ -248,6 +349,10 @@ fn input_past_a_limit_is_refused_by_naming_the_limit() {
     )
     .exits(2)
     .says("50,000 tools");
+    let numbers = format!(r#"[{{"name":"t","x":[{}0]}}]"#, "0,".repeat(4_000_000));
+    pipe(numbers, "list -")
+        .exits(2)
+        .says("4,000,000 JSON values");
     pipe(vec![b' '; (64 << 20) + 1], "list -")
         .exits(2)
         .says("64 MiB");

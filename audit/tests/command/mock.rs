@@ -5,13 +5,40 @@ use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 use std::thread;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 #[derive(Clone, Debug)]
 pub struct Request {
     /// The request line and the headers, in lower case.
     pub head: String,
     pub body: Value,
+    /// The body as it was sent.
+    pub text: String,
+}
+
+impl Request {
+    pub fn method(&self) -> &str {
+        self.body["method"].as_str().unwrap_or_default()
+    }
+
+    /// The message that answers it with `result`, which is JSON text or a value.
+    pub fn message(&self, result: impl ToString) -> String {
+        let (id, result) = (&self.body["id"], result.to_string());
+        format!(r#"{{"jsonrpc":"2.0","id":{id},"result":{result}}}"#)
+    }
+
+    pub fn answer(&self, result: impl ToString) -> String {
+        response(200, &[], self.message(result))
+    }
+
+    pub fn refuse(&self, code: i64) -> String {
+        let error = json!({"code": code, "message": "no"});
+        response(
+            200,
+            &[],
+            json!({"jsonrpc": "2.0", "id": self.body["id"], "error": error}),
+        )
+    }
 }
 
 pub struct Mock {
@@ -22,6 +49,16 @@ pub struct Mock {
 impl Mock {
     pub fn start(respond: impl FnMut(&Request) -> String + Send + 'static) -> Self {
         Self::start_over("http", |stream| stream, respond)
+    }
+
+    /// An MCP server of 2025-11-25 that leaves all but its opening to `respond`.
+    pub fn mcp(mut respond: impl FnMut(&Request) -> String + Send + 'static) -> Self {
+        Self::start(move |request| match request.method() {
+            "server/discover" => request.refuse(-32601),
+            "initialize" => request.answer(json!({"protocolVersion": "2025-11-25"})),
+            "notifications/initialized" => response(202, &[], ""),
+            _ => respond(request),
+        })
     }
 
     /// Like `start`, with `wrap` around each connection.
@@ -63,6 +100,7 @@ fn read(stream: impl Read) -> io::Result<Request> {
     Ok(Request {
         head,
         body: serde_json::from_slice(&body).unwrap_or_default(),
+        text: String::from_utf8_lossy(&body).into_owned(),
     })
 }
 

@@ -1,5 +1,7 @@
 //! Damaged manifests never cause a panic, and what is read survives a round trip.
 
+use std::collections::HashSet;
+
 use fastrand::Rng;
 use serde_json::{Value, json};
 use toolguide_audit::docs::{self, Detail};
@@ -69,20 +71,34 @@ fn damaged(rng: &mut Rng, seeds: &[Value], spares: &[Value]) -> Vec<u8> {
 
 fn exercise(manifest: &Manifest) {
     let report = audit::run(manifest, &Settings::default(), &no_progress);
-    assert!(report.to_text(40, true).contains("tool") && report.to_markdown(true).contains("tool"));
+    let bytes = Vec::from_iter(
+        manifest
+            .tools
+            .iter()
+            .map(|tool| tool.canonical_json().len()),
+    );
+    let json = serde_json::to_value(&report).unwrap();
+    assert_eq!(json["summary"]["bytes"], bytes.iter().sum::<usize>());
+    let (text, markdown) = (report.to_text(400, true), report.to_markdown(true));
+    for finding in &report.findings {
+        let id = finding.rule.id();
+        assert!(
+            text.contains(id) && markdown.contains(id),
+            "{id} is not shown"
+        );
+    }
     assert_eq!(
         docs::reference(manifest, Detail::Full).is_err(),
         manifest.partial
     );
-    assert!(
-        budget::sizes(manifest)
-            .iter()
-            .all(|sizes| sizes.tools.len() == manifest.tools.len())
-    );
+    let servers = HashSet::<_>::from_iter(manifest.tools.iter().map(|tool| &tool.server));
+    let saved = manifest.to_value();
+    let total = json!({"tools": saved["tools"]}).to_string().len();
     assert_eq!(
-        &Manifest::from_value(manifest.to_value()).unwrap(),
-        manifest
+        budget::sizes(manifest).ok().map(|sizes| sizes.total),
+        (servers.len() < 2 && !manifest.partial).then_some(total)
     );
+    assert_eq!(&Manifest::from_value(saved).unwrap(), manifest);
 }
 
 /// Set `MUTATIONS` for a longer run.

@@ -74,6 +74,23 @@ fn a_server_that_misbehaves_gets_its_cause() {
 }
 
 #[test]
+fn what_came_in_place_of_an_answer_is_named() {
+    run("list -- STAND-IN long-id")
+        .exits(2)
+        .says("id is over the limit");
+    run("list --timeout 1 -- STAND-IN wrong-id")
+        .exits(2)
+        .says(r#"with the id "2", which no request had"#);
+    run("list --timeout 1 -- STAND-IN prompt")
+        .exits(2)
+        .says("nobody can answer it: Ok to proceed? (y)");
+    #[cfg(unix)]
+    run("list -- STAND-IN terminal")
+        .exits(2)
+        .says("tried to prompt on the terminal");
+}
+
+#[test]
 fn a_backtrace_does_not_hide_the_message() {
     run("list -- STAND-IN backtrace")
         .exits(2)

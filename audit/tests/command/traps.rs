@@ -192,3 +192,50 @@ fn a_mistake_in_the_file_names_its_line_and_its_fix() {
         folder(&traps).run("traps t m --print").exits(2).says(cause);
     }
 }
+
+fn complete(choice: serde_json::Value) -> String {
+    response(200, &[], json!({"choices": [choice]}))
+}
+
+#[test]
+fn a_reply_that_is_cut_short_or_refused_is_unanswered() {
+    let right = "Answer: Fast ones may have";
+    let refusal = json!([{"type": "text", "text": right}, {"type": "refusal", "refusal": "No."}]);
+    for (choice, reason) in [
+        (
+            json!({"finish_reason": "length", "message": {"content": right}}),
+            "cut short",
+        ),
+        (
+            json!({"finish_reason": "content_filter", "message": {"content": right}}),
+            "content_filter",
+        ),
+        (
+            json!({"message": {"content": null, "refusal": "No."}}),
+            "refused: No.",
+        ),
+        (json!({"message": {"content": refusal}}), "refused: No."),
+    ] {
+        let mock = Mock::start(move |_| complete(choice.clone()));
+        ask(&mock, "").exits(2).says("1 unanswered").says(reason);
+    }
+}
+
+#[test]
+fn a_hang_up_is_tried_again_and_a_reply_may_come_in_parts() {
+    let parts = json!([
+        {"type": "thinking", "text": "Answer: None ran"},
+        {"type": "text", "text": "Answer: Fast ones "},
+        {"type": "text", "text": "may have"},
+    ]);
+    let mut replies = [
+        String::new(),
+        response(429, &["retry-after-ms: 1", "retry-after: 60"], ""),
+        response(503, &["retry-after: Sun, 06 Nov 1994 08:49:37 GMT"], ""),
+        complete(json!({"finish_reason": "stop", "message": {"content": parts, "refusal": null}})),
+    ]
+    .into_iter();
+    let mock = Mock::start(move |_| replies.next().unwrap());
+    ask(&mock, "").exits(0).says("1 right");
+    assert_eq!(mock.requests().len(), 4);
+}

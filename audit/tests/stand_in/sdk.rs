@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ListToolsResult,
+    CallToolRequestParams, CallToolResponse, CallToolResult, InputRequiredResult, ListToolsResult,
     PaginatedRequestParams, ProtocolVersion, ServerCapabilities, ServerConfig, Tool,
 };
 use rmcp::service::RequestContext;
@@ -52,6 +52,16 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
+        if request.name == "ask" {
+            let schema = json!({"type": "object", "properties": {}});
+            let params =
+                json!({"mode": "form", "message": "Which region?", "requestedSchema": schema});
+            let asked = json!({"region": {"method": "elicitation/create", "params": params}});
+            let result = json!({"resultType": "input_required", "inputRequests": asked});
+            return Ok(serde_json::from_value::<InputRequiredResult>(result)
+                .unwrap()
+                .into());
+        }
         Ok(CallToolResult::structured(Value::Object(request.arguments.unwrap_or_default())).into())
     }
 }

@@ -25,6 +25,17 @@ fn main() {
             process::exit(1);
         }
         "hang" => thread::sleep(Duration::from_secs(60)),
+        "prompt" => {
+            eprint!("Ok to proceed? (y) ");
+            thread::sleep(Duration::from_secs(60));
+        }
+        // What the system does to a background process that reads its terminal.
+        #[cfg(unix)]
+        "terminal" => {
+            use rustix::process::{Signal, getpid, kill_process};
+            kill_process(getpid(), Signal::TTIN).unwrap();
+            thread::sleep(Duration::from_secs(60));
+        }
         "launcher" => launch(),
         "flood" => while writeln!(io::stdout(), "still starting").is_ok() {},
         "endless-line" => while io::stdout().write_all(&[b'x'; 1 << 16]).is_ok() {},
@@ -70,6 +81,33 @@ fn serve_script(mode: &str) {
             ("initialize", _) => {
                 json!({"protocolVersion": "2024-11-05", "instructions": "Be brief."})
             }
+            ("server/discover", "fragile") => process::exit(1),
+            ("server/discover", "deaf") => continue,
+            ("server/discover", _) => json!({}),
+            ("tools/list", "long-id") => {
+                println!(
+                    "{}",
+                    json!({"jsonrpc": "2.0", "id": "x".repeat(2 << 20), "method": "ping"})
+                );
+                continue;
+            }
+            ("tools/list", "wrong-id") => {
+                println!(
+                    "{}",
+                    json!({"jsonrpc": "2.0", "id": id.to_string(), "result": tools()})
+                );
+                continue;
+            }
+            ("tools/call", "infinity") => {
+                println!(r#"{{"jsonrpc":"2.0","id":{id},"result":{{"ratio":Infinity}}}}"#);
+                continue;
+            }
+            ("tools/call", "slow-write") => {
+                let cancellation = lines.next().unwrap();
+                thread::sleep(Duration::from_millis(1_500));
+                return fs::write("written", format!("[{id}, {cancellation}]")).unwrap();
+            }
+            ("tools/call", "verbatim") => json!({"content": [{"type": "text", "text": line}]}),
             ("tools/list", "repeat") => json!({"tools": [{"name": "a"}], "nextCursor": "again"}),
             ("tools/list", "empty-pages") => json!({"tools": [], "nextCursor": id.to_string()}),
             ("tools/list", "chatty") => {

@@ -10,7 +10,7 @@ pub(super) const GRACE: Duration = Duration::from_millis(500);
 
 static RUNNING: Mutex<Vec<Weak<Process>>> = Mutex::new(Vec::new());
 
-/// Stops every server that a [`Client`](super::Client) has started. Call it on Ctrl-C: a server
+/// Stops every server that a [`Client`](crate::live::Client) has started. Call it on Ctrl-C: a server
 /// runs in a process group of its own, where the terminal's signal does not reach it.
 pub fn stop_all() {
     lock(&RUNNING)
@@ -47,6 +47,27 @@ impl Process {
             }
             thread::sleep(Duration::from_millis(1));
         }
+    }
+
+    /// Whether the system has suspended it for using the terminal, which only the foreground
+    /// process group may do. The whole group is suspended, whichever member it was.
+    #[cfg(unix)]
+    pub fn wants_terminal(&self) -> bool {
+        use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, waitid};
+        let options = WaitIdOptions::STOPPED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        let status = waitid(WaitId::Pid(Pid::from_child(&self.child())), options);
+        let signal = status
+            .ok()
+            .flatten()
+            .and_then(|status| status.stopping_signal());
+        [Signal::TTIN, Signal::TTOU]
+            .iter()
+            .any(|known| signal == Some(known.as_raw()))
+    }
+
+    #[cfg(not(unix))]
+    pub fn wants_terminal(&self) -> bool {
+        false
     }
 
     /// Errors are ignored throughout: they mean that the process has already gone.

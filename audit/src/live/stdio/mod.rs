@@ -1,8 +1,11 @@
 //! The stdio transport. Each pipe has a thread, so that no state of the server can block us.
 
+mod pipes;
+mod process;
+
 use std::collections::VecDeque;
 use std::ffi::OsString;
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, Write};
 use std::path::Path;
 use std::process::{Command, Stdio as Pipe};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
@@ -10,14 +13,14 @@ use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use serde_json::Value;
-
-use super::error::{excerpt, stray_output};
-use super::process::{GRACE, Process, lock};
-use super::{Error, Options, Request, Transport, reply_to};
+use super::error::{Error, excerpt};
+use super::message::{Asides, Incoming, Next, Request, Transport};
+use super::options::Options;
 use crate::manifest::{self, MAX_BYTES};
+use pipes::{Unfinished, keep_last_lines, lines};
+pub use process::stop_all;
+use process::{GRACE, Process, lock};
 
-const STDERR_LINES_KEPT: usize = 12;
 /// Programs that may compile the server before they start it.
 const BUILD_TOOLS: [&str; 12] = [
     "bazel", "cabal", "cargo", "dotnet", "go", "gradle", "gradlew", "make", "mvn", "stack",
@@ -32,7 +35,9 @@ pub(super) struct Stdio {
     output: Receiver<Vec<u8>>,
     stderr: Arc<Mutex<VecDeque<String>>>,
     stderr_reader: Option<JoinHandle<()>>,
-    stray: Option<String>,
+    /// Of standard output, then of standard error.
+    unfinished: [Unfinished; 2],
+    asides: Asides,
     /// The build tool that was started, until the server behind it has sent a message.
     builder: Option<&'static str>,
     timeout: Duration,
@@ -41,7 +46,9 @@ pub(super) struct Stdio {
 impl Stdio {
     pub fn start(command: &[OsString], options: &Options) -> Result<Self, Error> {
         let (program, arguments) = command.split_first().ok_or(Error::NotLive)?;
-        let mut command = Command::new(program);
+        // Windows looks only for an `.exe`, and `npx` is `npx.cmd`.
+        let found = cfg!(windows).then(|| which::which(program).ok()).flatten();
+        let mut command = Command::new(found.as_deref().unwrap_or(Path::new(program)));
         command
             .args(arguments)
             .stdin(Pipe::piped())
@@ -72,12 +79,13 @@ impl Stdio {
         });
 
         let (read, output) = mpsc::sync_channel(1);
-        let stdout = child.stdout.take().expect("stdout is piped");
+        let unfinished: [Unfinished; 2] = Default::default();
+        let stdout = unfinished[0].watch(child.stdout.take().expect("stdout is piped"));
         thread::spawn(move || lines(stdout, MAX_BYTES + 1).try_for_each(|line| read.send(line)));
 
         let stderr = Arc::new(Mutex::new(VecDeque::new()));
         let stderr_reader = child.stderr.take().map(|pipe| {
-            let kept = Arc::clone(&stderr);
+            let (pipe, kept) = (unfinished[1].watch(pipe), Arc::clone(&stderr));
             thread::spawn(move || keep_last_lines(pipe, &kept))
         });
         drop(child);
@@ -88,7 +96,8 @@ impl Stdio {
             output,
             stderr,
             stderr_reader,
-            stray: None,
+            unfinished,
+            asides: Asides::default(),
             builder: BUILD_TOOLS
                 .into_iter()
                 .find(|&tool| Path::new(program).file_stem() == Some(tool.as_ref())),
@@ -98,14 +107,14 @@ impl Stdio {
 
     /// A server that has stopped reading shows itself by not answering, so a failure needs no
     /// report of its own.
-    fn send(&self, message: &Value) {
+    fn send(&self, message: String) {
         if let Some(input) = &self.input {
-            let _ = input.try_send(format!("{message}\n"));
+            let _ = input.try_send(message + "\n");
         }
     }
 
     /// The message in `line`. Any other text is remembered as stray.
-    fn message(&mut self, line: &[u8]) -> Result<Option<Value>, Error> {
+    fn message(&mut self, line: &[u8]) -> Result<Option<Incoming>, Error> {
         if line.len() > MAX_BYTES {
             return Err(manifest::Error::TooLarge.into());
         }
@@ -116,15 +125,18 @@ impl Stdio {
         } else {
             line.find("{\"").unwrap_or(0)
         };
-        let (message, stray) = match serde_json::from_str::<Value>(&line[start..]) {
-            Ok(message) if message.get("jsonrpc").is_some() => (Some(message), &line[..start]),
-            Err(error) if error.to_string().starts_with("recursion limit") => {
-                return Err(manifest::Error::syntax(&error, 0).into());
-            }
-            _ => (None, &*line),
+        let message = match Incoming::find(line[start..].trim_end()) {
+            // A log may quote a part of a response.
+            Err(Error::Unreadable { .. }) if start > 0 => None,
+            found => found?,
         };
-        if self.stray.is_none() && !stray.trim().is_empty() {
-            self.stray = Some(excerpt(stray));
+        let stray = if message.is_some() {
+            &line[..start]
+        } else {
+            &line
+        };
+        if self.asides.stray.is_none() && !stray.trim().is_empty() {
+            self.asides.stray = Some(excerpt(stray));
         }
         self.builder.take_if(|_| message.is_some());
         Ok(message)
@@ -147,16 +159,13 @@ impl Stdio {
         }
         Error::Ended {
             how,
-            method: request.method().to_owned(),
+            method: request.method.into(),
             output: self.other_output(),
         }
     }
 
     fn other_output(&self) -> String {
-        let mut out = String::new();
-        if let Some(line) = &self.stray {
-            out += &format!("\nAlso, {}", stray_output(line));
-        }
+        let mut out = self.asides.as_postscript();
         let stderr = lock(&self.stderr);
         if !stderr.is_empty() {
             out += "\nThe end of its stderr:";
@@ -164,21 +173,47 @@ impl Stdio {
         }
         out
     }
+
+    fn timed_out(&self, request: &Request) -> Error {
+        let building = self.builder.map(|tool| {
+            format!(
+                "\n`{tool}` may still have been compiling. Build the server first, then try again."
+            )
+        });
+        let prompt = self.unfinished.iter().find_map(Unfinished::text).map(|line| {
+            format!("\nIt stopped in the middle of a line. If that is a prompt, nobody can answer it: {line}")
+        });
+        Error::Timeout {
+            method: request.method.into(),
+            limit: self.timeout,
+            output: String::from_iter(building.into_iter().chain(prompt)) + &self.other_output(),
+        }
+    }
 }
 
 impl Transport for Stdio {
-    fn exchange(&mut self, request: &Request) -> Result<Value, Error> {
-        self.send(&request.message);
-        if request.is_notification() {
-            return Ok(Value::Null);
+    fn exchange(&mut self, request: &Request) -> Result<Incoming, Error> {
+        self.send(request.to_json());
+        if request.id.is_none() {
+            return Ok(Incoming::default());
         }
         while Instant::now() < request.deadline {
             match self.output.recv_timeout(POLL) {
-                Ok(line) => match self.message(&line)? {
-                    Some(message) if request.is_answered_by(&message) => return Ok(message),
-                    Some(message) => reply_to(&message).iter().for_each(|reply| self.send(reply)),
-                    None => {}
-                },
+                Ok(line) => {
+                    let Some(message) = self.message(&line)? else {
+                        continue;
+                    };
+                    match self.asides.sort(message, request)? {
+                        Next::Answered(answer) => return Ok(answer),
+                        Next::Reply(reply) => self.send(reply),
+                        Next::Wait => {}
+                    }
+                }
+                Err(RecvTimeoutError::Timeout) if self.process.wants_terminal() => {
+                    return Err(Error::WantsTerminal {
+                        output: self.other_output(),
+                    });
+                }
                 // A child of the server may hold the pipe open after the server has failed.
                 Err(RecvTimeoutError::Timeout)
                     if self
@@ -188,21 +223,22 @@ impl Transport for Stdio {
                 Err(_) => return Err(self.ended(request)),
             }
         }
-        let method = request.method().to_owned();
-        let building = self.builder.map(|tool| {
-            format!(
-                "\n`{tool}` may still have been compiling. Build the server first, then try again."
-            )
-        });
-        Err(Error::Timeout {
-            method,
-            limit: self.timeout,
-            output: building.unwrap_or_default() + &self.other_output(),
-        })
+        Err(self.timed_out(request))
     }
 
-    fn stray_output(&self) -> Option<&str> {
-        self.stray.as_deref()
+    fn let_finish(&mut self, deadline: Instant) -> Option<bool> {
+        self.input = None;
+        // Its output must still be read, or it could block while writing.
+        while self.process.wait(Duration::ZERO).is_none() && Instant::now() < deadline {
+            if let Err(RecvTimeoutError::Disconnected) = self.output.recv_timeout(POLL) {
+                self.process.wait(POLL);
+            }
+        }
+        Some(self.process.wait(Duration::ZERO).is_some())
+    }
+
+    fn asides(&self) -> &Asides {
+        &self.asides
     }
 }
 
@@ -211,45 +247,5 @@ impl Drop for Stdio {
         self.input = None;
         self.process.wait(GRACE);
         self.process.stop();
-    }
-}
-
-/// The lines of `pipe`. One that is longer than `limit` comes in pieces.
-fn lines(pipe: impl Read, limit: usize) -> impl Iterator<Item = Vec<u8>> {
-    let mut pipe = BufReader::new(pipe);
-    std::iter::from_fn(move || {
-        let mut line = Vec::new();
-        let read = pipe
-            .by_ref()
-            .take(limit as u64)
-            .read_until(b'\n', &mut line)
-            .ok()?;
-        (read > 0).then_some(line)
-    })
-}
-
-/// Keeps the last lines of `pipe`, without the stack frames that would push the message out.
-fn keep_last_lines(pipe: impl Read, kept: &Mutex<VecDeque<String>>) {
-    let (mut in_backtrace, mut in_line) = (false, false);
-    for piece in lines(pipe, 4096) {
-        if std::mem::replace(&mut in_line, !piece.ends_with(b"\n")) {
-            continue;
-        }
-        let plain = anstream::adapter::strip_bytes(&piece).into_vec();
-        let line = String::from_utf8_lossy(&plain);
-        let (text, is_indented) = (line.trim(), line.starts_with([' ', '\t']));
-        // Rust's frames need their heading: the causes of an error are numbered in the same way.
-        in_backtrace = text.eq_ignore_ascii_case("stack backtrace:")
-            || (in_backtrace && (is_indented || text.contains("RUST_BACKTRACE")));
-        // As JavaScript, Java and .NET write them.
-        let is_frame = is_indented && text.starts_with("at ") && text.contains([':', '(']);
-        if in_backtrace || is_frame || text.is_empty() {
-            continue;
-        }
-        let mut kept = lock(kept);
-        if kept.len() == STDERR_LINES_KEPT {
-            kept.pop_front();
-        }
-        kept.push_back(excerpt(text));
     }
 }

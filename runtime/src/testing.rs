@@ -20,11 +20,17 @@
 //! # Ok(()) }
 //! ```
 
-use rmcp::model::{CallToolRequestParams, CallToolResponse, CallToolResult, Tool};
+mod user;
+
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, DEFAULT_MRTR_MAX_ROUNDS, Tool,
+};
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::{Value, json};
 use toolguide_rules::GUIDE_TOOL;
+
+pub use user::Choice;
 
 use crate::server::{Way, block_on};
 use crate::tool::no_client;
@@ -35,11 +41,12 @@ pub fn context() -> Context {
     Context::new(no_client::request())
 }
 
-/// A client of one server. It takes no notifications and answers no requests.
+/// A client of one server. It takes no notifications.
 #[derive(Clone, Debug)]
 pub struct Client {
     handler: Handler,
     request: RequestContext<RoleServer>,
+    user: Option<user::User>,
 }
 
 /// What a call returned.
@@ -56,10 +63,11 @@ impl Client {
         Ok(Self {
             handler: block_on(server.start(Way::Testing))??,
             request: no_client::request(),
+            user: None,
         })
     }
 
-    /// Attaches `value` to every request, as a transport attaches a caller's identity.
+    /// Attaches `value` to every request, as a transport or a middleware does.
     #[must_use]
     pub fn with_extension<T: Clone + Send + Sync + 'static>(mut self, value: T) -> Self {
         self.request.extensions.insert(value);
@@ -75,8 +83,9 @@ impl Client {
     ///
     /// # Errors
     ///
-    /// On a protocol error, such as an unknown tool, or if the tool asks for more
-    /// input. A refused or failed call is a [`Reply`] that [`is_error`](Reply::is_error).
+    /// On a protocol error, such as an unknown tool, or if the tool asks for input and nobody is
+    /// [`answering`](Self::answering). A refused or failed call is a [`Reply`] that
+    /// [`is_error`](Reply::is_error).
     pub async fn call(&self, tool: &str, arguments: Value) -> Result<Reply, ErrorData> {
         let Value::Object(arguments) = arguments else {
             return Err(ErrorData::invalid_params(
@@ -84,13 +93,21 @@ impl Client {
                 None,
             ));
         };
-        let params = CallToolRequestParams::new(tool.to_owned()).with_arguments(arguments);
-        match self.handler.call_tool(params, self.request()).await? {
-            CallToolResponse::Complete(result) => Ok(Reply(result)),
-            other => Err(ErrorData::internal_error(
-                format!("the call did not complete: {other:?}"),
-                None,
-            )),
+        let mut params = CallToolRequestParams::new(tool.to_owned()).with_arguments(arguments);
+        let mut rounds = 0..DEFAULT_MRTR_MAX_ROUNDS;
+        loop {
+            let response = self.handler.call_tool(params.clone(), self.request());
+            match (response.await?, &self.user) {
+                (CallToolResponse::Complete(result), _) => return Ok(Reply(result)),
+                (CallToolResponse::InputRequired(asked), Some(user)) if rounds.next().is_some() => {
+                    params.input_responses = Some(user.answer(&asked));
+                    params.request_state = asked.request_state;
+                }
+                (other, _) => {
+                    let reason = format!("the call did not complete: {other:?}");
+                    return Err(ErrorData::internal_error(reason, None));
+                }
+            }
         }
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rmcp::model::{self, MetaObject, ToolAnnotations};
 use serde::de::DeserializeOwned;
-use toolguide_rules::{Description, Guide, MARKER};
+use toolguide_rules::{Description, Guide, MARKER, check_question};
 
 use super::types::Types;
 use super::{Builtin, Entry, Runner, Signature, Style, ToolInfo, wrapped};
@@ -89,8 +89,19 @@ pub fn entry(
         };
         entry.split(description, guide, tool.topics, style, &mut mistakes);
     }
+    mistakes.extend(question_mistake(&entry));
     entry.check_no_marker(&mut mistakes);
     mistakes.is_empty().then_some(entry).ok_or(mistakes)
+}
+
+/// The macro cannot see the names that a flattened parameter brings.
+fn question_mistake(entry: &Entry) -> Option<String> {
+    let question = entry.question()?;
+    let properties = entry.info.definition.input_schema.get("properties");
+    let properties = properties.and_then(|properties| properties.as_object());
+    let names = properties.into_iter().flat_map(Object::keys);
+    let names = Vec::from_iter(names.map(String::as_str));
+    Some(check_question(question, Some(&names)).err()?.to_string())
 }
 
 /// Everything but the schemas.

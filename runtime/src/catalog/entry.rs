@@ -116,6 +116,14 @@ impl Entry {
         }
     }
 
+    /// The template of what the user must approve before it runs.
+    pub fn question(&self) -> Option<&'static str> {
+        match self.runner {
+            Runner::Declared { tool, .. } => tool.confirm,
+            Runner::Wrapped => None,
+        }
+    }
+
     pub fn topics(&self) -> &'static [Topic] {
         self.guide.as_ref().map_or(&[], |guide| guide.topics)
     }

@@ -13,7 +13,7 @@ use crate::tool::descriptor::Argument;
 use crate::tool::output::PANICKED;
 
 pub struct Checked {
-    /// The arguments as the tool gets them, if hooks or a wrapped handler will read them.
+    /// The arguments as the tool gets them, if hooks, a question or a wrapped handler will read them.
     pub arguments: Option<JsonObject>,
     /// One for each parameter, with gaps for those that the server supplies. Or why it cannot run.
     pub values: Result<Vec<Option<Argument>>, (Ending, String)>,
@@ -32,7 +32,8 @@ impl Dispatcher {
                 values: Ok(Vec::new()),
             };
         };
-        let mut seen = (!self.settings.hooks.is_empty()).then(JsonObject::new);
+        let is_read = !self.settings.hooks.is_empty() || entry.question().is_some();
+        let mut seen = is_read.then(JsonObject::new);
         // An author's `Deserialize` runs here.
         let checked = catch_unwind(AssertUnwindSafe(|| {
             signature.check(

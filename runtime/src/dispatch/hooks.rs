@@ -10,7 +10,7 @@ use super::check::Checked;
 use super::find::Found;
 use super::finishing::Finishing;
 use super::record::Record;
-use super::{Dispatcher, run};
+use super::{Dispatcher, confirm, run};
 use crate::catalog::{Entry, ToolInfo};
 use crate::tool::output::failure;
 use crate::{Context, Outcome};
@@ -77,7 +77,10 @@ impl Call {
         self.hooks += 1;
         match dispatcher.settings.hooks.get(self.hooks - 1) {
             Some(hook) => hook(self),
-            None => Box::pin(run::supervised(self)),
+            None => match self.entry.question().filter(|_| !self.is_refused()) {
+                Some(question) => Box::pin(confirm::then_run(self, question)),
+                None => Box::pin(run::supervised(self)),
+            },
         }
     }
 

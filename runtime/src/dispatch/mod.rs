@@ -1,9 +1,10 @@
-//! The way of a call, one file to a stage: [`find`], [`permit`], [`check`], [`hooks`], [`run`] and
-//! [`answer`]. [`handler`] is the way in, as rmcp's `ServerHandler`.
+//! The way of a call, one file to a stage: [`find`], [`permit`], [`check`], [`hooks`],
+//! [`confirm`], [`run`] and [`answer`]. [`handler`] is the way in, as rmcp's `ServerHandler`.
 
 mod answer;
 mod blocking;
 mod check;
+mod confirm;
 mod find;
 mod finishing;
 mod handler;
@@ -24,6 +25,7 @@ use rmcp::ErrorData;
 use rmcp::model::{CallToolRequestParams, JsonObject, ServerConfig};
 use tracing::Instrument;
 
+pub use confirm::Approvals;
 pub use handler::Handler;
 pub use hooks::Call;
 pub use permit::RateLimit;

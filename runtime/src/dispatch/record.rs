@@ -15,6 +15,8 @@ pub enum Ending {
     Refused,
     /// Something else kept it from running: a scope, the rate limit, a hook or the user.
     Denied,
+    /// The user was asked to confirm, and the client will repeat the call with the answer.
+    Asked,
     Cancelled,
     TimedOut,
 }
@@ -26,6 +28,7 @@ impl Ending {
             Self::Failed => "failed",
             Self::Refused => "refused",
             Self::Denied => "denied",
+            Self::Asked => "asked",
             Self::Cancelled => "cancelled",
             Self::TimedOut => "timed out",
         }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use futures_util::future::BoxFuture;
 use rmcp::model::CacheScope;
 
-use super::{Call, RateLimit, Wrapped};
+use super::{Approvals, Call, RateLimit, Wrapped};
 use crate::tool::supply::States;
 use crate::{Context, Outcome, ToolInfo};
 
@@ -29,4 +29,7 @@ pub struct Settings {
     pub wrap: Option<Factory>,
     /// Whether a caller without an identity is the local user, who needs no scopes.
     pub is_local: bool,
+    /// Whether clients older than 2026-07-28 have no session, and so cannot be sent requests.
+    pub is_stateless: bool,
+    pub approvals: Approvals,
 }

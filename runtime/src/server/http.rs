@@ -102,7 +102,7 @@ impl Server {
     ///
     /// A tool can then send such a client no requests, and it gets no notifications between calls.
     pub fn stateless(mut self) -> Self {
-        self.http.stateless = true;
+        (self.http.stateless, self.settings.is_stateless) = (true, true);
         self.only_for("stateless", HTTP)
     }
 

@@ -1,5 +1,6 @@
 //! The builder that says what a server serves.
 
+mod confirm;
 #[cfg(feature = "http")]
 mod http;
 mod limits;

@@ -111,6 +111,19 @@ async fn ask(context: Context) -> Result<&'static str, rmcp::ServiceError> {
     ping().await.map(|_| "answered")
 }
 
+/// Waits for the user's approval, and counts its calls.
+#[mcp_tool(confirm = "Erase {disk}?")]
+async fn erase(
+    disk: String,
+    _options: Option<serde_json::Value>,
+    calls: State<AtomicUsize>,
+) -> String {
+    format!(
+        "erased {disk}, call {}",
+        calls.fetch_add(1, Ordering::Relaxed)
+    )
+}
+
 /// Counts its calls, and pads the answer.
 #[mcp_tool]
 async fn count(calls: State<AtomicUsize>, #[arg(default)] padding: usize) -> String {
@@ -166,6 +179,7 @@ fn main() -> toolguide::Result<()> {
             "timeout" => server.timeout(millis()),
             "drain" => server.drain_timeout(millis()),
             "limit" => server.max_message_bytes(value.parse().unwrap()),
+            "approval_key" => server.approval_key(value),
             "token" => server.bearer_token(value),
             "host" => server.allowed_hosts([value]),
             "origin" => server.allowed_origins([value]),

@@ -33,6 +33,16 @@ refused! {
 }
 
 refused! {
+    a_question_about_a_flattened_name: ["the question shows `nmae`"];
+    #[derive(Deserialize, JsonSchema)]
+    struct Target {
+        name: String,
+    }
+    #[mcp_tool(description = "Deletes.", confirm = "Delete {name} or {nmae}?")]
+    fn delete(#[arg(flatten)] target: Target) {}
+}
+
+refused! {
     topic_twins: ["different topics named `same`"];
     toolguide::topic! {
         const A = { name: "same", summary: "A.", guide: "A." };

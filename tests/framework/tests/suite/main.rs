@@ -10,6 +10,7 @@ macro_rules! here {
 mod arguments;
 mod budget;
 mod catalog;
+mod confirm;
 mod descriptions;
 mod editions;
 mod guides;

@@ -96,6 +96,32 @@ impl Dispatcher {
         call.run_to_answer().instrument(span).await
     }
 
+    /// Whether this call could send its client anything but the answer.
+    #[cfg(feature = "http")]
+    pub fn may_reach_client(&self, call: &CallToolRequestParams) -> bool {
+        use crate::catalog::Runner;
+        match self.catalog.get(&call.name).map(|entry| &entry.runner) {
+            Some(Runner::Declared {
+                tool,
+                builtin: None,
+                ..
+            }) => {
+                !self.settings.hooks.is_empty()
+                    || tool.confirm.is_some()
+                    || self.settings.states.shares_context(tool.params)
+            }
+            _ => true,
+        }
+    }
+
+    /// Something that a caller needs scopes for, in the words of an error.
+    #[cfg(feature = "http")]
+    pub fn first_with_scopes(&self) -> Option<String> {
+        let mut entries = self.catalog.entries.iter();
+        let entry = entries.find(|entry| !entry.scopes().is_empty())?;
+        Some(format!("the tool `{}`", entry.info.name()))
+    }
+
     fn inner(&self) -> &dyn Wrapped {
         self.wrapped.as_deref().unwrap_or(&Nothing)
     }

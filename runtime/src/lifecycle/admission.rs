@@ -53,6 +53,7 @@ pub struct Slot(Arc<Claim>);
 struct Claim {
     _request: OwnedSemaphorePermit,
     _memory: Option<OwnedSemaphorePermit>,
+    _working: Busy,
     answer: Mutex<Option<Unsent>>,
 }
 
@@ -91,13 +92,22 @@ impl Admission {
             ),
             None => None,
         };
-        Some(Slot::new(request, memory))
+        Some(self.slot(request, memory))
     }
 
     pub async fn admit(&self, weight: usize) -> Slot {
         let memory = self.parsed.take(weight).await;
         let request = self.requests.clone().acquire_owned().await;
-        Slot::new(request.expect(NEVER_CLOSED), memory)
+        self.slot(request.expect(NEVER_CLOSED), memory)
+    }
+
+    fn slot(&self, request: OwnedSemaphorePermit, memory: Option<OwnedSemaphorePermit>) -> Slot {
+        Slot(Arc::new(Claim {
+            _request: request,
+            _memory: memory,
+            _working: self.shutdown.working(),
+            answer: Mutex::new(None),
+        }))
     }
 
     /// Room for a message of this size to arrive in.
@@ -110,12 +120,6 @@ impl Admission {
     #[cfg(feature = "http")]
     pub fn is_crowded(&self) -> bool {
         self.arriving.free.available_permits() == 0
-    }
-
-    /// How many slots are taken.
-    #[cfg(feature = "http")]
-    pub fn running(&self) -> usize {
-        self.limits.requests - self.requests.available_permits()
     }
 
     /// Counts bytes on their way to a client. The server does not stop before they are written.
@@ -167,16 +171,6 @@ impl Admission {
 
 const NEVER_CLOSED: &str = "the semaphores are never closed";
 const NO_PANIC: &str = "nothing panics under this lock";
-
-impl Slot {
-    fn new(request: OwnedSemaphorePermit, memory: Option<OwnedSemaphorePermit>) -> Self {
-        Self(Arc::new(Claim {
-            _request: request,
-            _memory: memory,
-            answer: Mutex::new(None),
-        }))
-    }
-}
 
 impl Unsent {
     pub fn grow(&mut self, bytes: usize) {

@@ -7,7 +7,9 @@ pub mod signals;
 use std::fmt::Arguments;
 use std::io::Write;
 
-pub use admission::{Admission, LARGE, Limits, Slot, Unsent};
+#[cfg(feature = "http")]
+pub use admission::LARGE;
+pub use admission::{Admission, Limits, Slot, Unsent};
 pub use shutdown::{Busy, Phase, Plan, Shutdown};
 
 /// Tells the operator, even without a `tracing` subscriber, and even if stderr is closed.

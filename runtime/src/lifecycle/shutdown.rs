@@ -66,7 +66,10 @@ struct Inner {
     usual: OnceLock<Plan>,
     /// When to cancel, and when to give up.
     deadlines: Mutex<Option<[Instant; 2]>>,
+    /// Held for whatever is yet to be answered or written.
     busy: Arc<()>,
+    /// Held for whatever still runs, even if it has been answered.
+    working: Arc<()>,
     /// The tools of the writes that are running.
     writes: Mutex<BTreeMap<u64, String>>,
 }
@@ -88,15 +91,50 @@ impl Shutdown {
     /// Has SIGTERM and Ctrl-C stop the server. The future ends when it begins to stop, which is
     /// what axum's `with_graceful_shutdown` takes.
     ///
+    /// If a tool is still running 2 seconds after the server has stopped, the process exits.
+    ///
     /// # Errors
     ///
     /// If the system refuses to deliver signals.
     pub fn on_signal(&self) -> Result<impl Future<Output = ()> + Send + use<>> {
         let shutdown = self.clone();
-        signals::watch(move || shutdown.begin(shutdown.plan()))
+        signals::watch(move || shutdown.stop_the_process())
             .map_err(Error::io("listen for signals"))?;
         let draining = self.0.phases[Phase::Draining as usize].clone();
         Ok(draining.cancelled_owned())
+    }
+
+    /// Runs your own server, such as axum's, and returns once that and this one have both stopped.
+    ///
+    /// A write whose client has left is waited for, and a client that never hangs up is not.
+    ///
+    /// # Errors
+    ///
+    /// If `server` fails.
+    pub async fn serve<E>(&self, server: impl IntoFuture<Output = Result<(), E>>) -> Result<(), E> {
+        let overdue = async {
+            self.reached(Phase::Stopped).await;
+            tokio::time::sleep(FLUSH).await;
+        };
+        let served = tokio::select! {
+            served = server => served,
+            () = overdue => Ok(()),
+        };
+        self.stop().await;
+        served
+    }
+
+    fn stop_the_process(&self) {
+        self.begin(self.plan());
+        wait_until(|| self.has_reached(Phase::Stopped));
+        // A runtime that is dropped waits for its threads, and so for a tool that blocks one.
+        thread::sleep(2 * FLUSH);
+        if self.is_working() {
+            warn(format_args!(
+                "a tool is still running, so the process exits without it"
+            ));
+            std::process::exit(0);
+        }
     }
 
     /// Sets the plan of a stop that is asked for, which depends on the way of serving.
@@ -166,6 +204,14 @@ impl Shutdown {
 
     pub(crate) fn busy(&self) -> Busy {
         Busy(self.0.busy.clone())
+    }
+
+    pub(crate) fn working(&self) -> Busy {
+        Busy(self.0.working.clone())
+    }
+
+    pub(crate) fn is_working(&self) -> bool {
+        Arc::strong_count(&self.0.working) > 1
     }
 
     pub(crate) fn write(&self, tool: &str) -> Write {

@@ -1,14 +1,16 @@
 //! The settings of serving over HTTP.
 
+use std::net::IpAddr;
 use std::time::Duration;
 
 use axum::http::request::Parts;
+use axum::http::uri::Authority;
 
 use super::{Server, Way, strings};
-use crate::Identity;
 use crate::auth::{Auth, Rejection};
+use crate::{Error, Identity, Result};
 
-const HTTP: &[Way] = &[Way::Http];
+const HTTP: &[Way] = &[Way::Http, Way::Mounted];
 
 pub struct HttpSettings {
     pub auth: Option<Auth>,
@@ -33,8 +35,43 @@ impl Default for HttpSettings {
             sessions: 1_024,
             session_idle: Duration::from_secs(24 * 3_600),
             connections: 2_048,
-            client_timeout: Duration::from_secs(30),
+            client_timeout: Duration::from_secs(75),
         }
+    }
+}
+
+impl HttpSettings {
+    /// Whether the author has said nothing of authentication.
+    pub fn is_unguarded(&self) -> bool {
+        self.auth.is_none() && !self.handled_elsewhere
+    }
+
+    /// `exposed` names what others could reach, if anything.
+    pub fn check(&self, exposed: Option<&str>) -> Result<()> {
+        if let Some(reason) = self.auth.as_ref().and_then(Auth::mistake) {
+            return Err(Error::Setting(reason));
+        }
+        let public = self.hosts.iter().find(|host| !is_loopback(host));
+        match exposed.or(public.map(String::as_str)) {
+            Some(what) if self.is_unguarded() => Err(Error::Setting(format!(
+                "anyone who can reach {what} could call every tool; add `.bearer_token(…)`, \
+                 `.oauth(…)` or `.authenticate(…)`, or `.auth_handled_elsewhere()` if a proxy or \
+                 middleware checks callers"
+            ))),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn is_loopback(host: &str) -> bool {
+    let authority = Authority::try_from(host.trim());
+    let name = authority
+        .as_ref()
+        .map_or(host, Authority::host)
+        .to_ascii_lowercase();
+    match name.trim_matches(['[', ']']).parse::<IpAddr>() {
+        Ok(address) => address.is_loopback(),
+        Err(_) => name == "localhost" || name.ends_with(".localhost"),
     }
 }
 
@@ -92,7 +129,7 @@ impl Server {
 
     /// Lets pages of these origins call, such as `https://app.example.com`, beside loopback's.
     ///
-    /// They get CORS. An origin that ends in `:*` may have any port.
+    /// They get CORS. An origin without a port, or with `:*`, may have any.
     pub fn allowed_origins(mut self, origins: impl IntoIterator<Item: Into<String>>) -> Self {
         self.http.origins.extend(strings(origins));
         self.only_for("allowed_origins", HTTP)
@@ -125,11 +162,11 @@ impl Server {
     /// At the limit, or out of file descriptors, it closes those that are idle.
     pub fn max_connections(mut self, connections: usize) -> Self {
         self.http.connections = connections.min(1 << 28);
-        self.limit("max_connections", connections, HTTP)
+        self.limit("max_connections", connections, &[Way::Http])
     }
 
     /// How long a client may send nothing of a request, or take nothing of an answer, before its
-    /// connection is closed. The default is 30 seconds.
+    /// connection is closed. The default is 75 seconds, which is longer than proxies keep an idle one.
     ///
     /// It is 2 seconds while others wait for the memory that such a client holds.
     pub fn client_timeout(mut self, limit: Duration) -> Self {

@@ -7,7 +7,7 @@ use crate::Shutdown;
 use crate::dispatch::RateLimit;
 
 /// The limits of our own transports mean nothing to another.
-const OURS: &[Way] = &[Way::Stdio, Way::Http];
+const OURS: &[Way] = &[Way::Stdio, Way::Http, Way::Mounted];
 
 impl Server {
     /// Answers a call with an error once its tool has run this long. There is no limit by default.

@@ -9,6 +9,8 @@ use crate::lifecycle::Plan;
 pub enum Way {
     Stdio,
     Http,
+    /// HTTP, in the author's own router.
+    Mounted,
     /// A transport of the author's own.
     Handler,
     /// It takes any setting, so that a test can use the server that is deployed.
@@ -19,7 +21,8 @@ impl Way {
     fn name(self) -> &'static str {
         match self {
             Self::Stdio => "stdio",
-            Self::Http => "HTTP",
+            Self::Http => "`serve_http`",
+            Self::Mounted => "a mounted service",
             Self::Handler => "`into_handler`",
             Self::Testing => "`testing::Client`",
         }
@@ -28,7 +31,7 @@ impl Way {
     /// How many requests run at once by default.
     pub fn requests(self) -> usize {
         match self {
-            Self::Http => 1_024,
+            Self::Http | Self::Mounted => 1_024,
             _ => 256,
         }
     }
@@ -57,7 +60,7 @@ impl Server {
             particular.find(|(_, ways)| way != Way::Testing && !ways.contains(&way))?;
         let ways = Vec::from_iter(ways.iter().map(|way| way.name())).join(" or ");
         Some(format!(
-            "{} would ignore `{setting}`; set it only where the server is served over {ways}",
+            "{} would ignore `{setting}`; set it only for {ways}",
             way.name(),
         ))
     }

@@ -9,6 +9,7 @@ use std::collections::{HashMap, VecDeque};
 use std::hash::{BuildHasher, Hash};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
+use futures_util::future::BoxFuture;
 use rmcp::model::{
     ClientJsonRpcMessage as Message, ClientNotification, ClientRequest, GetExtensions, GetMeta,
     JsonRpcError, JsonRpcNotification, JsonRpcRequest, JsonRpcResponse, RequestId,
@@ -31,6 +32,16 @@ pub trait Sink: Send + Sync {
     fn send(&self, message: &Outgoing);
     /// Whether the client has stopped reading, or reads too slowly.
     fn is_congested(&self) -> bool;
+    /// Waits until it is not congested, or has no client to wait for.
+    fn room(&self) -> BoxFuture<'_, ()>;
+}
+
+pub enum Started {
+    /// It has been answered already.
+    Refused,
+    /// It runs once this is polled.
+    Directly(BoxFuture<'static, ()>),
+    ForLoop(Message),
 }
 
 pub struct Connection {
@@ -74,18 +85,18 @@ impl Connection {
         self.state.lock().expect("nothing panics under this lock")
     }
 
-    /// Starts `request` if it can run directly, and otherwise gives it back for rmcp's loop.
+    /// Opens `request`, which from here on gets exactly one answer, unless the client cancels it.
     pub fn start(
         self: &Arc<Self>,
         JsonRpcRequest { id, request, .. }: JsonRpcRequest<ClientRequest>,
         slot: Option<Slot>,
         sink: Arc<dyn Sink>,
         directly: bool,
-    ) -> Option<Message> {
+    ) -> Started {
         let dispatcher = &self.handler.0;
         if dispatcher.shutdown.has_reached(Phase::Cancelling) {
             sink.answer(&Outgoing::error(not_run(), Some(id)), false);
-            return None;
+            return Started::Refused;
         }
         let peer = self.peer.get().filter(|_| directly);
         let is_read = |name| {
@@ -108,7 +119,7 @@ impl Connection {
                           each request a new id";
             let refusal = ErrorData::invalid_request(reason, None);
             sink.answer(&Outgoing::error(refusal, Some(id)), false);
-            return None;
+            return Started::Refused;
         };
         vacancy.insert(Open {
             serial,
@@ -122,14 +133,13 @@ impl Connection {
         drop(state);
 
         let Some(mut context) = context else {
-            return Some(Message::request(request, id));
+            return Started::ForLoop(Message::request(request, id));
         };
         let mut request = request;
         context.extensions = std::mem::take(request.extensions_mut());
         context.meta = context.extensions.remove().unwrap_or_default();
         let request = Box::new((request, context));
-        tokio::spawn(self.clone().run_directly(request, slot, serial));
-        None
+        Started::Directly(Box::pin(self.clone().run_directly(request, slot, serial)))
     }
 
     async fn run_directly(
@@ -202,6 +212,12 @@ impl Connection {
         token.cancel();
     }
 
+    /// Whether any request is open.
+    #[cfg(feature = "http")]
+    pub fn is_busy(&self) -> bool {
+        !self.state().open.is_empty()
+    }
+
     /// Cancels every request. Each is still answered.
     #[cfg(feature = "http")]
     pub fn cancel_all(&self) {
@@ -212,8 +228,8 @@ impl Connection {
     /// Answers every request that is still running with an error.
     pub fn give_up(&self) {
         let ids: Vec<_> = self.state().open.keys().cloned().collect();
-        let reason = "the server stopped while this was running; it may be half done, so check \
-                      before you repeat it";
+        let reason = "this was still running when the server stopped or its session ended; it may \
+                      be half done, so check before you repeat it";
         for id in ids {
             let error = ErrorData::internal_error(reason, None);
             self.answer(id.clone(), None, &Outgoing::error(error, Some(id)));
@@ -221,13 +237,29 @@ impl Connection {
     }
 
     /// Sends what rmcp's loop has written. What belongs to no request goes to `common`.
-    pub fn send(&self, message: &Outgoing, common: Option<&Arc<dyn Sink>>) -> Sent {
+    ///
+    /// A tool that notifies faster than its client reads waits for the future.
+    pub fn send(
+        &self,
+        message: &Outgoing,
+        common: &Arc<dyn Sink>,
+    ) -> impl Future<Output = ()> + Send + use<> {
+        let sink = self.route(message, common);
+        async move {
+            if let Some(sink) = sink.filter(|sink| sink.is_congested()) {
+                sink.room().await;
+            }
+        }
+    }
+
+    /// Queues or drops `message`, and gives the sink that its sender should wait for.
+    fn route(&self, message: &Outgoing, common: &Arc<dyn Sink>) -> Option<Arc<dyn Sink>> {
         let mut is_progress = false;
         let sink = match message {
             Outgoing::Response(JsonRpcResponse { id, .. })
             | Outgoing::Error(JsonRpcError { id: Some(id), .. }) => {
                 self.answer(id.clone(), None, message);
-                return Sent::Done;
+                return None;
             }
             Outgoing::Request(asked) => {
                 let origin = asked.request.extensions().get::<OriginatingRequestId>();
@@ -246,30 +278,19 @@ impl Connection {
                     .find(|open| open.progress == Some(token))
                 {
                     Some(open) => open.sink.clone(),
-                    None if state.cancelled.contains(&token) => return Sent::Done,
+                    None if state.cancelled.contains(&token) => return None,
                     None => None,
                 }
             }
             _ => None,
         };
-        match sink.as_ref().or(common) {
-            // The next report says as much, and a tool must not wait on a client that does not read.
-            Some(sink) if is_progress && sink.is_congested() => Sent::Done,
-            Some(sink) => {
-                sink.send(message);
-                Sent::Queued
-            }
-            None => Sent::Nowhere,
+        let sink = sink.unwrap_or_else(|| common.clone());
+        // The next report says as much, and a tool must not wait on a client that does not read.
+        if !(is_progress && sink.is_congested()) {
+            sink.send(message);
         }
+        (!is_progress).then_some(sink)
     }
-}
-
-#[derive(PartialEq, Eq)]
-pub enum Sent {
-    /// It is sent or dropped, and the sender need not wait.
-    Done,
-    Queued,
-    Nowhere,
 }
 
 impl State {

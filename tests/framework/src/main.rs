@@ -181,6 +181,7 @@ fn main() -> toolguide::Result<()> {
             "limit" => server.max_message_bytes(value.parse().unwrap()),
             "approval_key" => server.approval_key(value),
             "token" => server.bearer_token(value),
+            "elsewhere" => server.auth_handled_elsewhere(),
             "host" => server.allowed_hosts([value]),
             "origin" => server.allowed_origins([value]),
             "wrap" => server.wrap(Subscriptions::default()),

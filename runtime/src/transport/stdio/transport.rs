@@ -5,6 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::{io, thread};
 
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use rmcp::RoleServer;
 use rmcp::model::{
     ClientJsonRpcMessage as Message, ClientRequest, GetMeta, RequestId,
@@ -17,7 +19,7 @@ use super::outbox::Outbox;
 use super::reader::{Line, Lines};
 use crate::Handler;
 use crate::lifecycle::{Plan, Slot};
-use crate::transport::connection::{Connection, Sent, Sink, not_run};
+use crate::transport::connection::{Connection, Sink, Started, not_run};
 
 #[derive(Clone)]
 pub struct Stdio {
@@ -73,7 +75,12 @@ impl Stdio {
             Message::Request(request) => {
                 let directly = self.runs_directly(&request.request);
                 let sink = self.boxes.clone();
-                self.connection.start(request, slot, sink, directly)
+                match self.connection.start(request, slot, sink, directly) {
+                    Started::ForLoop(message) => return Some(message),
+                    Started::Directly(call) => drop(tokio::spawn(call)),
+                    Started::Refused => {}
+                }
+                None
             }
             Message::Notification(sent) => Some(self.connection.notice(sent.notification, slot)),
             response => Some(response),
@@ -141,21 +148,19 @@ impl Sink for Boxes {
     fn is_congested(&self) -> bool {
         !self.outbox.has_room()
     }
+
+    fn room(&self) -> BoxFuture<'_, ()> {
+        Box::pin(self.outbox.room())
+    }
 }
 
 impl Transport<RoleServer> for Stdio {
     type Error = io::Error;
 
     fn send(&mut self, message: Outgoing) -> impl Future<Output = io::Result<()>> + Send + 'static {
-        let boxes = self.boxes.clone();
-        let sent = self.connection.send(&message, Some(&(boxes.clone() as _)));
-        async move {
-            // A tool that notifies faster than its client reads waits here.
-            if sent == Sent::Queued {
-                boxes.outbox.room().await;
-            }
-            Ok(())
-        }
+        self.connection
+            .send(&message, &(self.boxes.clone() as _))
+            .map(Ok)
     }
 
     /// It never ends: rmcp would give up on calls 5 seconds later, and that is the lifecycle's job.

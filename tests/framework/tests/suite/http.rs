@@ -59,6 +59,7 @@ fn echo() -> Value {
 #[test]
 fn loopback_needs_no_token_and_checks_host_and_origin() {
     let server = Http::start(&[
+        "elsewhere",
         "host=mcp.example",
         "origin=https://app.example:443",
         "limit=2000",

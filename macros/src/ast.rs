@@ -4,13 +4,13 @@ use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{
-    Attribute, Error, FnArg, GenericArgument, Ident, Pat, PatType, PathArguments, ReceiverKind,
-    Result, ReturnType, Safety, Signature, Type, TypePath, parse_quote,
+    Attribute, Error, FnArg, GenericArgument, Ident, Meta, Pat, PatType, PathArguments,
+    ReceiverKind, Result, ReturnType, Safety, Signature, Type, TypePath, parse_quote,
 };
 
 use crate::attr::{ArgKeys, ToolKeys};
-use crate::doc;
 use crate::text::Text;
+use crate::{cfg_attr, doc};
 
 pub struct Tool {
     pub ident: Ident,
@@ -72,7 +72,7 @@ impl Tool {
         Ok(Self {
             ident: ident.clone(),
             name: keys.name.take().unwrap_or_else(|| name_of(ident)),
-            description,
+            description: description.plain(),
             keys,
             is_async: sig.asyncness.is_some(),
             takes_self: sig.receiver().is_some(),
@@ -102,10 +102,19 @@ impl Param {
                 return Err(Error::new_spanned(pattern, message));
             }
         };
+        if let Some(attr) = param
+            .attrs
+            .iter()
+            .find(|attr| cfg_attr::holds(&attr.meta, is_ours))
+        {
+            let message = "a macro cannot read this condition; \
+                           write the parameter twice, each under its own `#[cfg]`";
+            return Err(Error::new_spanned(attr, message));
+        }
         let mut keys = ArgKeys::parse(&param.attrs)?;
         Ok(Self {
             name: keys.rename.take().unwrap_or_else(|| name_of(ident)),
-            doc: doc::text(&param.attrs),
+            doc: doc::text(&param.attrs).map(Text::plain),
             keys,
             cfgs: cfgs(&param.attrs),
             passing: Passing::of(&param.ty)?,
@@ -156,11 +165,15 @@ pub fn make_ordinary(attrs: &mut Vec<Attribute>, sig: &mut Signature) {
     }
     for input in &mut sig.inputs {
         if let FnArg::Typed(param) = input {
-            let ours =
-                |attr: &Attribute| attr.path().is_ident("doc") || attr.path().is_ident("arg");
-            param.attrs.retain(|attr| !ours(attr));
+            let ours = |meta: &Meta| is_ours(meta) || cfg_attr::holds(meta, is_ours);
+            param.attrs.retain(|attr| !ours(&attr.meta));
         }
     }
+}
+
+/// Whether this attribute of a parameter means nothing to the compiler.
+fn is_ours(meta: &Meta) -> bool {
+    meta.path().is_ident("doc") || meta.path().is_ident("arg")
 }
 
 pub fn cfgs(attrs: &[Attribute]) -> Vec<Attribute> {

@@ -40,12 +40,12 @@ impl ToolKeys {
             match key.to_string().as_str() {
                 "description" => keys.description = Some(meta.value()?.parse()?),
                 "name" => keys.name = Some(meta.value()?.parse()?),
-                "title" => keys.title = Some(meta.value()?.parse()?),
+                "title" => keys.title = Some(Text::plain(meta.value()?.parse()?)),
                 "topics" => keys.topics = list(&meta)?,
                 "head_says" => keys.head_says = list(&meta)?,
                 "tags" => keys.tags = list(&meta)?,
                 "scopes" => keys.scopes = list(&meta)?,
-                "confirm" => keys.confirm = Some(meta.value()?.parse()?),
+                "confirm" => keys.confirm = Some(Text::plain(meta.value()?.parse()?)),
                 "answer_limit" => keys.answer_limit = Some(meta.value()?.parse()?),
                 "read_only" | "destructive" | "idempotent" | "open_world" => {
                     keys.hints.push((key, flag(&meta)?));

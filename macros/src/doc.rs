@@ -8,9 +8,13 @@ use crate::text::{Text, string_literal};
 
 fn value(attr: &Attribute) -> Option<&Expr> {
     match &attr.meta {
-        Meta::NameValue(doc) if doc.path.is_ident("doc") => Some(&doc.value),
+        Meta::NameValue(doc) if is_comment(&attr.meta) => Some(&doc.value),
         _ => None,
     }
+}
+
+pub fn is_comment(meta: &Meta) -> bool {
+    matches!(meta, Meta::NameValue(doc) if doc.path.is_ident("doc"))
 }
 
 /// The doc comment among `attrs`, unless there is none or it is blank.

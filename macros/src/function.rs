@@ -37,7 +37,9 @@ fn parse_header(input: ParseStream) -> Result<(Vec<Attribute>, Visibility, Signa
 
 fn register(keys: TokenStream, attrs: &[Attribute], sig: &Signature) -> Result<TokenStream> {
     if let Some(receiver) = sig.receiver() {
-        let message = "a tool that takes `self` needs `#[mcp_tools]` on its `impl` block";
+        let message = "a tool that takes `self` needs `#[mcp_tools]` on its `impl` block; \
+                       if that is there, a macro call in the block or a renamed import hides this \
+                       method from it, so have the macro write the whole block, or keep the name";
         return Err(Error::new_spanned(receiver, message));
     }
     expand::register(&Tool::parse(keys, attrs, sig)?, None)

@@ -2,10 +2,12 @@
 
 mod ast;
 mod attr;
+mod cfg_attr;
 mod doc;
 mod expand;
 mod function;
 mod methods;
+mod pinned;
 mod text;
 mod topic;
 mod valid;

@@ -2,10 +2,15 @@
 
 use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use syn::{Attribute, Error, ImplItem, ImplItemFn, ItemImpl, Meta, Result, parse_quote};
+use syn::parse::Parser;
+use syn::{
+    Attribute, Error, GenericParam, ImplItem, ItemImpl, Meta, Result, Signature, Type, meta,
+    parse_quote,
+};
 
 use crate::ast::{self, Tool};
-use crate::expand;
+use crate::cfg_attr::{self, Case};
+use crate::{doc, expand};
 
 /// Whether these are the keys that [`expand`] leaves on a method that it has registered.
 ///
@@ -24,59 +29,98 @@ pub fn expand(keys: TokenStream, item: TokenStream) -> TokenStream {
             return quote!(#error #item);
         }
     };
-    let refusal = check(&keys, &block).err();
+    let chosen = chosen_types(keys, &block);
     let owner = block.self_ty.to_token_stream();
 
     let mut registrations = TokenStream::new();
     for item in &mut block.items {
-        if let ImplItem::Fn(method) = item
-            && let Some(keys) = method.attrs.iter_mut().find_map(take_keys)
-        {
-            if refusal.is_none() {
-                registrations.extend(register(keys, method, &owner));
+        let ImplItem::Fn(method) = item else { continue };
+        let mut is_declared = false;
+        for Case { cfgs, attrs } in cfg_attr::cases(method.attrs.clone(), matters) {
+            for attr in attrs.iter().filter(|attr| is_declaration(&attr.meta)) {
+                let registration = register(&attr.meta, &attrs, &method.sig, &owner);
+                registrations.extend(quote!(#cfgs #registration));
+                is_declared = true;
+            }
+        }
+        if is_declared {
+            for attr in &mut method.attrs {
+                cfg_attr::edit_each(&mut attr.meta, mark_as_done);
             }
             ast::make_ordinary(&mut method.attrs, &mut method.sig);
         }
     }
-    let refusal = refusal.map(Error::into_compile_error);
-    quote!(#block #registrations #refusal)
-}
-
-fn check(keys: &TokenStream, block: &ItemImpl) -> Result<()> {
-    if !keys.is_empty() {
-        let message = "`#[mcp_tools]` takes no keys; put them on each `#[mcp_tool]`";
-        return Err(Error::new_spanned(keys, message));
-    }
-    if !block.generics.params.is_empty() {
-        let message = "the receiver is found by its type, so this cannot be generic; name one type";
-        return Err(Error::new_spanned(&block.generics, message));
-    }
-    Ok(())
-}
-
-/// The keys of `attr`, if it is `#[mcp_tool]`. It is marked as done.
-fn take_keys(attr: &mut Attribute) -> Option<TokenStream> {
-    let path = attr.path().clone();
-    if path.segments.last()?.ident != "mcp_tool" {
-        return None;
-    }
-    match std::mem::replace(&mut attr.meta, parse_quote!(#path(__registered))) {
-        Meta::List(list) => Some(list.tokens),
-        _ => Some(TokenStream::new()),
-    }
-}
-
-fn register(keys: TokenStream, method: &ImplItemFn, owner: &TokenStream) -> TokenStream {
-    let cfgs = ast::cfgs(&method.attrs);
-    match Tool::parse(keys, &method.attrs, &method.sig)
-        .and_then(|tool| expand::register(&tool, Some(owner)))
-    {
-        Ok(registration) => {
-            let registration = name_self(registration, owner);
-            quote!(#(#cfgs)* #registration)
-        }
+    let registrations = match chosen {
+        Ok(aliases) if aliases.is_empty() => registrations,
+        Ok(aliases) => quote!(const _: () = { #aliases #registrations };),
         Err(error) => error.into_compile_error(),
+    };
+    quote!(#block #registrations)
+}
+
+/// An alias for each type parameter of `block`, from keys such as `S = Postgres`.
+fn chosen_types(keys: TokenStream, block: &ItemImpl) -> Result<TokenStream> {
+    let mut open = Vec::from_iter(&block.generics.params);
+    let mut aliases = TokenStream::new();
+    let parser = meta::parser(|key| {
+        let is_named = |param: &&GenericParam| matches!(param, GenericParam::Type(param) if key.path.is_ident(&param.ident));
+        let Some(index) = open.iter().position(is_named) else {
+            let message = "`#[mcp_tools]` only names a type for each type parameter of its block; \
+                           put other keys on each `#[mcp_tool]`";
+            return Err(Error::new_spanned(&key.path, message));
+        };
+        open.remove(index);
+        let (name, ty): (_, Type) = (&key.path, key.value()?.parse()?);
+        aliases.extend(quote!(type #name = #ty;));
+        Ok(())
+    });
+    parser.parse2(keys)?;
+
+    let message = match open.first() {
+        None => return Ok(aliases),
+        Some(GenericParam::Type(param)) => format!(
+            "the receiver is found by its type; say which one is served with `#[mcp_tools({} = …)]`",
+            param.ident
+        ),
+        Some(_) => {
+            "the receiver is found by its type; write this parameter's value in its place".into()
+        }
+    };
+    Err(Error::new_spanned(open[0], message))
+}
+
+fn is_declaration(meta: &Meta) -> bool {
+    let last = meta.path().segments.last();
+    last.is_some_and(|last| last.ident == "mcp_tool")
+}
+
+/// Whether a registration depends on this attribute.
+fn matters(meta: &Meta) -> bool {
+    is_declaration(meta) || meta.path().is_ident("cfg") || doc::is_comment(meta)
+}
+
+fn mark_as_done(meta: &mut Meta) {
+    if is_declaration(meta) {
+        let path = meta.path();
+        *meta = parse_quote!(#path(__registered));
     }
+}
+
+fn register(
+    declaration: &Meta,
+    attrs: &[Attribute],
+    sig: &Signature,
+    owner: &TokenStream,
+) -> TokenStream {
+    let keys = match declaration {
+        Meta::List(list) => list.tokens.clone(),
+        _ => TokenStream::new(),
+    };
+    let cfgs = ast::cfgs(attrs);
+    let registration = Tool::parse(keys, attrs, sig)
+        .and_then(|tool| expand::register(&tool, Some(owner)))
+        .map_or_else(Error::into_compile_error, |tokens| name_self(tokens, owner));
+    quote!(#(#cfgs)* #registration)
 }
 
 /// A registration stands outside the block, where `Self` means nothing.

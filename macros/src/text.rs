@@ -33,6 +33,16 @@ impl Text {
         }
     }
 
+    /// The same text however its file was saved, since `include_str!` keeps CRLF and a byte-order mark.
+    pub fn plain(self) -> Self {
+        let Self { expr, origin, .. } = &self;
+        match &self.literal {
+            Some(value) if toolguide_rules::copy_len(value) == 0 => self,
+            Some(value) => Self::known(toolguide_rules::plain(value), origin),
+            None => Self::constant(quote!(::toolguide::__private::rules::plain!(#expr)), origin),
+        }
+    }
+
     pub fn origin(&self) -> &TokenStream {
         &self.origin
     }

@@ -59,7 +59,7 @@ fn topic(input: ParseStream) -> Result<TokenStream> {
 
 fn fields(topic: &Ident, body: ParseStream) -> Result<[Text; 3]> {
     const SHAPE: &str = "a topic has one `name`, one `summary` and one `guide`";
-    let mut texts = [None, None, None];
+    let mut texts: [Option<Text>; 3] = [None, None, None];
     while !body.is_empty() {
         let key: Ident = body.parse()?;
         body.parse::<Token![:]>()?;
@@ -72,7 +72,7 @@ fn fields(topic: &Ident, body: ParseStream) -> Result<[Text; 3]> {
         }
     }
     match texts {
-        [Some(name), Some(summary), Some(guide)] => Ok([name, summary, guide]),
+        [Some(name), Some(summary), Some(guide)] => Ok([name, summary.plain(), guide.plain()]),
         _ => Err(Error::new_spanned(
             topic,
             format!("{SHAPE}; add what is missing"),

@@ -6,12 +6,14 @@ use syn::{Error, Result};
 use toolguide_rules::{Review, check_guide, check_question};
 
 use crate::ast::{Param, Tool};
+use crate::pinned;
 use crate::text::{Checks, Text, check};
 
 pub fn check(tool: &Tool) -> Result<Checks> {
     distinct_names(&tool.params)?;
     let mut checks = Checks::default();
     check!(checks, check_tool_name, &tool.name);
+    pinned::check(&tool.name, &mut checks);
     if let Some(title) = &tool.keys.title {
         check!(checks, check_unsplit, title);
     }

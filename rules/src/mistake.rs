@@ -59,6 +59,8 @@ pub enum Mistake<'a> {
     StrayBrace(&'a str),
     /// A question shows this name, which no parameter has.
     NotAParameter(&'a str),
+    /// The package's build script did not see the tool of this name.
+    Unpinned(&'a str),
 }
 
 impl Mistake<'_> {
@@ -153,6 +155,11 @@ impl Mistake<'_> {
             ),
             Self::NotAParameter(name) => m.text("the question shows ").quote(name).text(
                 ", which is not a parameter that the caller sends; use a parameter's advertised name",
+            ),
+            Self::Unpinned(name) => m.text("build.rs does not see the tool ").quote(name).text(
+                ", so the budget cannot pin it; give build.rs this module with `#[path = \"src/…\"] mod …;`, \
+                 or move the tool to a crate that build.rs links. To only warn, as a packager may need to: \
+                 TOOLGUIDE_BUDGET=warn",
             ),
         }
     }

@@ -2,6 +2,8 @@
 
 use std::{fmt, io};
 
+use crate::budget::BudgetError;
+
 /// The result of starting, serving or pinning a server.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -13,7 +15,7 @@ pub enum Error {
     /// The tools cannot be served as they are declared. Every reason is listed.
     Catalog(Vec<String>),
     /// The budget file does not hold, or cannot be read.
-    Budget(toolguide_rules::budget::Error),
+    Budget(BudgetError),
     /// A setting is unsafe or makes no sense.
     Setting(String),
     /// The system refused what is named here.
@@ -28,7 +30,6 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        use toolguide_rules::budget::Error as Budget;
         match self {
             Self::Catalog(reasons) => {
                 f.write_str("the tools cannot be served:")?;
@@ -36,17 +37,7 @@ impl fmt::Display for Error {
                     .iter()
                     .try_for_each(|reason| write!(f, "\n  {reason}"))
             }
-            Self::Budget(error) => {
-                let fix = match error {
-                    Budget::Missing(_) => {
-                        "CI does not generate it. Commit the file that this writes:"
-                    }
-                    Budget::Malformed(..) => "Mend these lines, or rewrite the file with:",
-                    Budget::Differs(..) => "To accept every change:",
-                    _ => return error.fmt(f),
-                };
-                write!(f, "{error}\n{fix} {}", crate::budget::update_command())
-            }
+            Self::Budget(error) => error.fmt(f),
             Self::Setting(reason) => f.write_str(reason),
             Self::Io(doing, error) => write!(f, "cannot {doing}: {error}"),
         }
@@ -62,7 +53,7 @@ impl fmt::Debug for Error {
 impl std::error::Error for Error {
     fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
         match self {
-            Self::Budget(error) => Some(error),
+            Self::Budget(error) => error.source(),
             Self::Io(_, error) => Some(error),
             Self::Catalog(_) | Self::Setting(_) => None,
         }

@@ -5,6 +5,7 @@ use std::io;
 
 use serde::Serialize;
 use serde_json::{Map, Number, Value};
+pub use toolguide_rules::budget::json_bytes as size;
 
 pub type Object = Map<String, Value>;
 
@@ -84,11 +85,6 @@ pub fn find_in_text<T>(members: &Object, find: &impl Fn(&str) -> Option<T>) -> O
     members
         .iter()
         .find_map(|(key, value)| find(key).or_else(|| search(value, find)))
-}
-
-/// The bytes of `value` as compact JSON.
-pub fn size(value: &impl Serialize) -> usize {
-    serde_json::to_vec(value).map_or(0, |bytes| bytes.len())
 }
 
 /// The start of `value` as JSON, at a cost that does not depend on its size.

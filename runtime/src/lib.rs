@@ -94,6 +94,7 @@ mod transport;
 
 #[cfg(feature = "http")]
 pub use auth::Rejection;
+pub use budget::BudgetError;
 pub use catalog::ToolInfo;
 pub use dispatch::{Call, Handler};
 pub use error::{Error, Result};
@@ -136,6 +137,11 @@ pub use {rmcp, schemars, serde, serde_json};
 /// | `topics = [CONST, …]` | [Shared guides](topic!) that come with this tool's. |
 /// | `head_says = ["…", …]` | Phrases that must stay in the head. |
 /// | `tags = ["…", …]` | For [editions](Server::with_tags). |
+/// | `scopes = ["…", …]` | OAuth scopes that a caller over HTTP must have. |
+/// | `confirm = "Delete {id}?"` | Asks the user before the tool runs. Braces name parameters; `{{` and `}}` show a brace. |
+/// | `answer_limit = N` | Its own limit on an answer, in bytes: 2,048 or more. |
+/// | `newest_last` | A shortened answer keeps the end of a list or text, not the start. |
+/// | `guide_first` | It runs only once the model has read its guide. That needs a topic, or a marker in its description or a parameter's doc. |
 /// | `always_load` | Asks clients that load tools on demand to keep this one loaded. |
 /// | `lenient` | Arguments go straight to `serde`, for types that accept more than they advertise. |
 /// | `meta`, `icons`, `input_schema` | Any `Serialize` expression, served as given. |
@@ -190,6 +196,9 @@ pub use toolguide_macros::mcp_tool;
 ///
 /// let server = toolguide::server!().state(Library { books: Vec::new() });
 /// ```
+///
+/// A generic block names the type that is served: `#[mcp_tools(S = Postgres)]` on
+/// `impl<S: Store> Service<S>`.
 pub use toolguide_macros::mcp_tools;
 
 /// Declares guides that several tools share.
@@ -221,8 +230,6 @@ macro_rules! server {
             ::core::env!("CARGO_PKG_NAME"),
             ::core::env!("CARGO_PKG_VERSION"),
             ::core::module_path!(),
-            ::core::option_env!("CARGO_PRIMARY_PACKAGE"),
-            ::core::option_env!("TOOLGUIDE_PINNED_TOOLS"),
         )
     };
 }

@@ -15,10 +15,16 @@
 mod compare;
 mod error;
 mod file;
+#[cfg(feature = "json")]
+mod measure;
 mod pinned;
+mod receipt;
 mod sizes;
 
 pub use compare::Difference;
 pub use error::Error;
+#[cfg(feature = "json")]
+pub use measure::{json_bytes, list_bytes};
 pub use pinned::Pinned;
+pub use receipt::{Fact, Receipt, check_seen};
 pub use sizes::{ParamSizes, Sizes, ToolSizes};

@@ -7,7 +7,7 @@ use std::{fs, io, process};
 
 use super::compare::{differences, settle};
 use super::file::File;
-use super::{Error, Sizes};
+use super::{Difference, Error, Sizes};
 
 /// A budget file as it was found, or its absence.
 #[derive(Debug)]
@@ -20,7 +20,7 @@ impl Pinned {
     /// Reads the file at `path`, which need not exist.
     ///
     /// `decode` turns its bytes into text without a byte-order mark, or gives
-    /// `None`. The caller supplies it because this crate has no dependencies.
+    /// `None`. The caller supplies it because the macros must not wait for a decoder to compile.
     pub fn read(path: &Path, decode: fn(&[u8]) -> Option<String>) -> Result<Self, Error> {
         let path = path.to_owned();
         let file = match fs::read(&path).map(|bytes| decode(&bytes)) {
@@ -39,16 +39,29 @@ impl Pinned {
 
     /// Compares every pin with what is served.
     pub fn check(&self, sizes: &Sizes) -> Result<(), Error> {
+        self.compare(sizes, |_| true)
+    }
+
+    /// Like [`check`](Self::check), but lets a server serve less than is pinned.
+    pub fn covers(&self, sizes: &Sizes) -> Result<(), Error> {
+        self.compare(sizes, |found| found.served > found.pinned)
+    }
+
+    fn compare(&self, sizes: &Sizes, counts: fn(&Difference) -> bool) -> Result<(), Error> {
         let path = self.path.clone();
         match &self.file {
             None => Err(Error::Missing(path)),
             Some(file) if !file.faults.is_empty() => {
                 Err(Error::Malformed(path, file.faults.clone()))
             }
-            Some(file) => match differences(file, &sizes.pins()) {
-                found if found.is_empty() => Ok(()),
-                found => Err(Error::Differs(path, found)),
-            },
+            Some(file) => {
+                let mut found = differences(file, &sizes.pins());
+                found.retain(counts);
+                found
+                    .is_empty()
+                    .then_some(())
+                    .ok_or(Error::Differs(path, found))
+            }
         }
     }
 

@@ -3,3 +3,5 @@
 mod budget;
 mod descriptions;
 mod keys;
+mod plain;
+mod receipt;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rmcp::model;
 use serde_json::Value;
-use toolguide_rules::{Description, GUIDE_TOOL, Guide, MARKER, Mistake};
+use toolguide_rules::{Description, GUIDE_TOOL, Guide, MARKER, Mistake, plain};
 
 use super::{Entry, Style};
 use crate::json::{self, Object};
@@ -14,6 +14,7 @@ pub fn entry(mut tool: model::Tool, style: Style) -> Result<Entry, Vec<String>> 
     if tool.name.eq_ignore_ascii_case(GUIDE_TOOL) {
         return Err(vec![Mistake::ReservedName.to_string()]);
     }
+    tool.description = tool.description.map(|text| plain(&text).into());
     let text = tool.description.clone().unwrap_or_default();
     let description = Description::parse(&text);
     let has_guide = text.contains(MARKER)

@@ -1,5 +1,6 @@
 //! The builder that says what a server serves.
 
+mod budget;
 mod confirm;
 #[cfg(feature = "http")]
 mod http;
@@ -40,10 +41,6 @@ pub struct Server {
     shutdown: Shutdown,
     /// The settings that only some ways of serving can honour.
     particular: Vec<(&'static str, &'static [Way])>,
-    /// Whether the author is building this crate, if it is a build script.
-    pub(crate) primary_build: Option<bool>,
-    /// How many tools the package's build script has seen.
-    pub(crate) pinned_tools: Option<usize>,
     mistake: Option<String>,
     #[cfg(feature = "http")]
     pub(crate) http: HttpSettings,
@@ -70,8 +67,6 @@ impl Server {
             drain: None,
             shutdown: Shutdown::default(),
             particular: Vec::new(),
-            primary_build: None,
-            pinned_tools: None,
             mistake: None,
             #[cfg(feature = "http")]
             http: HttpSettings::default(),
@@ -80,7 +75,7 @@ impl Server {
 
     /// Text that clients may put in the model's context. The budget pins it too.
     pub fn instructions(mut self, text: impl Into<String>) -> Self {
-        self.settings.instructions = Some(text.into());
+        self.settings.instructions = Some(toolguide_rules::plain(&text.into()));
         self
     }
 
@@ -276,19 +271,9 @@ impl fmt::Debug for Server {
 }
 
 /// What `server!` expands to.
-pub fn server(
-    name: &str,
-    version: &str,
-    module: &str,
-    primary_package: Option<&str>,
-    pinned_tools: Option<&str>,
-) -> Server {
+pub fn server(name: &str, version: &str, module: &str) -> Server {
     let krate = module.split("::").next().unwrap_or(module);
     let mut server = Server::new(name, version);
     server.edition.own_crates = vec![krate.into(), name.replace('-', "_")];
-    server.pinned_tools = pinned_tools.and_then(|count| count.parse().ok());
-    server.primary_build = krate
-        .starts_with("build_script_")
-        .then_some(primary_package.is_some());
     server
 }

@@ -9,6 +9,7 @@ use tokio::time::timeout;
 use toolguide_rules::check_unsplit;
 
 use super::{Server, Way};
+use crate::budget::check_at_start;
 use crate::builtin::guide;
 use crate::catalog::{Catalog, Runner};
 use crate::dispatch::{Dispatcher, Wrapped};
@@ -24,12 +25,13 @@ impl Server {
         if let Some(reason) = self.ignored_by(way) {
             return Err(Error::Setting(reason));
         }
-        crate::budget::warn_of_unpinned_tools(self.pinned_tools);
         self.settings.is_local = matches!(way, Way::Stdio | Way::Testing);
         self.limits.requests = self.requests.unwrap_or(way.requests());
         self.shutdown.set_plan(way.plan(self.drain));
         // A wrapped handler may list only for a real caller. Its tools are checked then.
-        let (handler, _) = self.build().await?;
+        let (handler, wrapped) = self.build().await?;
+        let served = || super::budget::served(&handler.0, wrapped.unwrap_or_default());
+        check_at_start(served).map_err(Error::Budget)?;
         match missing_states(&handler.0) {
             mistakes if mistakes.is_empty() => Ok(handler),
             mistakes => Err(Error::Catalog(mistakes)),

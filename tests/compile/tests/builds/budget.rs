@@ -2,10 +2,7 @@
 
 use std::fs;
 
-use crate::scratch::{Scratch, TOOLS_RS};
-
-const UPDATE: &[(&str, &str)] = &[("TOOLGUIDE_BUDGET", "update")];
-const ADDED: &str = "\n#[mcp_tool(description = \"New.\")]\nfn added() {}\n";
+use crate::scratch::{ADDED, Scratch, TOOLS_RS, UPDATE};
 
 /// Takes a project through the life of its budget.
 fn ratchet(project: &Scratch, command: &str, tools: &str, budget: &str) {
@@ -70,23 +67,8 @@ fn from_the_build_script_of_one_crate() {
 
 #[test]
 fn from_the_build_script_of_a_workspace() {
-    let project = Scratch::new();
-    project.write(
-        "Cargo.toml",
-        "[workspace]\nresolver = \"3\"\nmembers = [\"tools\", \"server\"]\n",
-    );
-    project.lock(".");
-    project.package("tools", "my-tools", "");
-    project.write(
-        "tools/src/lib.rs",
-        format!("{TOOLS_RS}pub fn server() -> toolguide::Server {{ toolguide::server!() }}"),
-    );
-    project.package("server", "my-server", "my-tools = { path = \"../tools\" }");
-    project.write(
-        "server/src/main.rs",
-        "fn main() -> toolguide::Result<()> { my_tools::server().run() }",
-    );
-
+    let project = Scratch::workspace("my");
+    let script = project.read("server/build.rs");
     project.write(
         "server/build.rs",
         "fn main() -> toolguide::Result<()> { toolguide::server!().pin_budget(\"x\") }",
@@ -95,33 +77,12 @@ fn from_the_build_script_of_a_workspace() {
         .cargo(".", "build -p my-server", &[])
         .fails(&["`use my_tools as _;`"]);
 
-    // The tools crate is not the package that was asked for, and its `server!` cannot tell who is.
-    project.write(
-        "server/build.rs",
-        "fn main() -> toolguide::Result<()> { my_tools::server().pin_budget(\"mcp-budget.txt\") }",
-    );
+    project.write("server/build.rs", script);
     ratchet(
         &project,
         "build -p my-server",
         "tools/src/lib.rs",
         "server/mcp-budget.txt",
-    );
-}
-
-#[test]
-fn a_tool_that_the_build_script_cannot_see_is_reported_at_start() {
-    let project = Scratch::new();
-    project.server(".", "partly-pinned");
-    assert!(!project.cargo(".", "run", &[]).passes().contains("no pins"));
-    project.write(
-        "src/main.rs",
-        project.read("src/main.rs") + "use toolguide::mcp_tool;" + ADDED,
-    );
-    assert!(
-        project
-            .cargo(".", "run", &[])
-            .passes()
-            .contains("build.rs sees only 1 of this program's 2 tools")
     );
 }
 
@@ -162,4 +123,37 @@ fn a_file_reads_the_same_however_it_was_saved_and_a_broken_one_is_left_alone() {
     assert_eq!(project.read(BUDGET), conflicted);
     build(UPDATE).passes();
     assert_eq!(project.read(BUDGET), clean);
+}
+
+#[test]
+fn included_text_is_served_capped_and_pinned_alike_with_any_line_ends() {
+    const TOOLS: &str = r#"
+        toolguide::topic! { const SHARED = { name: "shared", summary: "S.", guide: include_str!("short.md") }; }
+        #[toolguide::mcp_tool(description = include_str!("full.md"), topics = [SHARED])]
+        fn full(#[doc = include_str!("short.md")] _text: String) {}
+        #[doc = include_str!("short.md")]
+        #[toolguide::mcp_tool]
+        fn documented() {}
+        pub fn server() -> toolguide::Server { toolguide::server!().instructions(include_str!("short.md")) }
+    "#;
+    let project = Scratch::new();
+    project.server(".", "line-ends");
+    project.write("src/tools.rs", TOOLS);
+    for file in ["build.rs", "src/main.rs"] {
+        project.edit(file, "toolguide::server!()", "tools::server()");
+    }
+    // With its pointer, this head is at the cap.
+    let full = format!("{}a\n<<GUIDE>>\nGuide.\n", "a\n".repeat(484));
+    let save = |start: &str, line_end: &str| {
+        for (file, text) in [("src/full.md", &*full), ("src/short.md", "One.\nTwo.\n")] {
+            project.write(file, start.to_owned() + &text.replace('\n', line_end));
+        }
+    };
+    save("", "\n");
+    project.cargo(".", "build", &[]).passes();
+    assert!(project.read("mcp-budget.txt").contains("tool full 1000\n"));
+    for start in ["", "\u{feff}"] {
+        save(start, "\r\n");
+        project.cargo(".", "run", &[("CI", "true")]).passes();
+    }
 }

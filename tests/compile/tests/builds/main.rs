@@ -2,8 +2,10 @@
 
 mod budget;
 mod compiler;
+mod reruns;
 mod scratch;
-mod users;
+mod unseen;
+mod whose;
 
 #[test]
 fn mistakes_get_these_messages_and_the_caps_themselves_pass() {

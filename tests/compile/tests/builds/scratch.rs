@@ -34,6 +34,11 @@ async fn slow_queries(
 }
 "#;
 
+pub const ADDED: &str = "\n#[toolguide::mcp_tool(description = \"New.\")]\nfn added() {}\n";
+
+pub const UPDATE: &[(&str, &str)] = &[("TOOLGUIDE_BUDGET", "update")];
+pub const WARN: &[(&str, &str)] = &[("TOOLGUIDE_BUDGET", "warn")];
+
 pub struct Scratch(TempDir);
 
 pub struct Run {
@@ -59,6 +64,37 @@ pub fn toolguide() -> String {
 impl Scratch {
     pub fn new() -> Self {
         Self(tempfile::tempdir().unwrap())
+    }
+
+    /// The members `NAME-tools` in `tools/`, and `NAME-server` in `server/`, which pins them.
+    pub fn workspace(name: &str) -> Self {
+        let project = Self::new();
+        project.write(
+            "Cargo.toml",
+            "[workspace]\nresolver = \"3\"\nmembers = [\"tools\", \"server\"]\n",
+        );
+        project.lock(".");
+        project.package("tools", &format!("{name}-tools"), "");
+        project.write(
+            "tools/src/lib.rs",
+            format!("{TOOLS_RS}pub fn server() -> toolguide::Server {{ toolguide::server!() }}"),
+        );
+        let tools = format!("{name}-tools = {{ path = \"../tools\" }}");
+        project.package("server", &format!("{name}-server"), &tools);
+        for (file, end) in [
+            ("src/main.rs", "run()"),
+            ("build.rs", "pin_budget(\"mcp-budget.txt\")"),
+        ] {
+            project.write(
+                &format!("server/{file}"),
+                format!("fn main() -> toolguide::Result<()> {{ {name}_tools::server().{end} }}"),
+            );
+        }
+        project
+    }
+
+    pub fn append(&self, file: &str, text: &str) {
+        self.write(file, self.read(file) + text);
     }
 
     pub fn path(&self, file: &str) -> PathBuf {
@@ -116,29 +152,33 @@ impl Scratch {
     }
 
     pub fn cargo(&self, folder: &str, command: &str, variables: &[(&str, &str)]) -> Run {
-        let output = Command::new(env!("CARGO"))
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo
             .args(["--offline", "--color=never"])
             .args(command.split(' '))
             .current_dir(self.path(folder))
-            .env(
-                "CARGO_TARGET_DIR",
-                Path::new(env!("CARGO_TARGET_TMPDIR")).join("scratch"),
-            )
+            .env("CARGO_TARGET_DIR", target())
             .env("CARGO_PROFILE_DEV_DEBUG", "false")
-            .env("CARGO_INCREMENTAL", "0")
-            .env_remove("CI")
-            .env_remove("TOOLGUIDE_BUDGET")
-            .envs(variables.iter().copied())
-            .output()
-            .unwrap();
-        Run {
+            .env("CARGO_INCREMENTAL", "0");
+        Run::of(cargo, variables)
+    }
+}
+
+pub fn target() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("scratch")
+}
+
+impl Run {
+    /// Runs a program to its end, with no input.
+    pub fn of(mut program: Command, variables: &[(&str, &str)]) -> Self {
+        let program = program.env_remove("CI").env_remove("TOOLGUIDE_BUDGET");
+        let output = program.envs(variables.iter().copied()).output().unwrap();
+        Self {
             passed: output.status.success(),
             output: String::from_utf8([output.stderr, output.stdout].concat()).unwrap(),
         }
     }
-}
 
-impl Run {
     #[track_caller]
     pub fn passes(self) -> String {
         assert!(self.passed, "{}", self.output);

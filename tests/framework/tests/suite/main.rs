@@ -15,6 +15,7 @@ mod descriptions;
 mod editions;
 mod guides;
 mod http;
+mod methods;
 mod oracle;
 mod process;
 mod results;

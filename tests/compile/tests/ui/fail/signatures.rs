@@ -37,4 +37,22 @@ impl<T> Cache<T> {
     fn size(&self) {}
 }
 
+#[mcp_tools(U = u8)]
+impl<T> Cache<T> {}
+
+macro_rules! method {
+    () => {
+        #[mcp_tool(description = "Text.")]
+        fn made(&self) {}
+    };
+}
+
+#[mcp_tools]
+impl Db {
+    method!();
+}
+
+#[mcp_tool(description = "Text.")]
+fn conditional(#[cfg_attr(unix, arg(max = 9))] _count: u8) {}
+
 fn main() {}

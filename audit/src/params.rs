@@ -183,7 +183,7 @@ fn follow<'a, I: Iterator<Item = &'a Value>>(
 }
 
 /// What the `$ref` of `schema` points at, if that is inside `root`.
-fn target<'a>(root: &'a Value, schema: &Value) -> Option<&'a Value> {
+pub(crate) fn target<'a>(root: &'a Value, schema: &Value) -> Option<&'a Value> {
     let pointer = schema["$ref"].as_str()?.strip_prefix('#')?;
     root.pointer(&percent_decode_str(pointer).decode_utf8().ok()?)
 }

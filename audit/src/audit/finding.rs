@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Rule, names, prose, schemas};
+use super::{Rule, clients, names, prose, schemas};
 use crate::{Manifest, Tool};
 
 /// One place that breaks a rule.
@@ -56,6 +56,7 @@ impl Findings {
 
 pub(super) fn all(manifest: &Manifest) -> Vec<Finding> {
     let mut findings = Findings::default();
+    clients::check(manifest, &mut findings);
     names::check(manifest, &mut findings);
     prose::check(manifest, &mut findings);
     manifest

@@ -10,6 +10,7 @@
 //! # Ok::<(), toolguide_audit::manifest::Error>(())
 //! ```
 
+mod clients;
 mod finding;
 mod markdown;
 mod names;

@@ -42,9 +42,21 @@ rules! {
     UnknownSchemaKey "unknown-schema-key" []
         "A schema under an unknown key is not read, by clients or by this audit."
         "Put it under `inputSchema` or `outputSchema`."
-    InputSchema "input-schema" []
+    InputSchema "input-schema" ["TypeScript SDK 1.x", "TypeScript SDK 2.x", "Python SDK"]
         "The protocol requires an input schema of type `object`."
         "Serve at least `{\"type\":\"object\",\"properties\":{}}`."
+    InvalidMember "invalid-member" ["TypeScript SDK 1.x", "TypeScript SDK 2.x", "Python SDK"]
+        "The list is rejected when a member has a type that the protocol does not allow."
+        "Send the right type. Leave out what has no value, and write an empty map as `{}`."
+    InvalidOutputSchema "invalid-output-schema" ["TypeScript SDK 1.x"]
+        "The list is rejected when an output schema does not compile."
+        "Correct the keyword, or serve the definition that it refers to."
+    Pattern "pattern" ["TypeScript SDK 1.x", "TypeScript SDK 2.x", "Python SDK", "LangChain.js", "OpenAI"]
+        "A pattern that a client cannot compile fails the list, the request or every call."
+        "Use only syntax that JavaScript's `u` flag and Python share, or check the value when called."
+    HeaderParam "header-param" ["TypeScript SDK 2.x", "Python SDK"]
+        "A tool with an invalid `x-mcp-header` is dropped."
+        "Put a header's name, once, on a string, integer or boolean outside any array, union or `$ref`."
     DuplicateName "duplicate-name" []
         "Of two tools with one name, only one can be called."
         "Rename or remove one."
@@ -66,11 +78,11 @@ rules! {
     RootCombinator "root-combinator" ["Anthropic API", "OpenAI"]
         "A request fails with `oneOf`, `anyOf` or `allOf` at the root of an input schema."
         "List every property in one object, and check the combination when called."
-    BooleanSchema "boolean-schema" ["Claude Code", "opencode"]
+    BooleanSchema "boolean-schema" ["Claude Code", "opencode", "TypeScript SDK 1.x"]
         "A boolean as a property's schema makes all of the server's tools vanish."
         "Write an object with a `type`."
-    OutputSchema "output-schema" ["TypeScript SDK 1.x"]
-        "The list is rejected when an output schema is not of type `object`."
+    OutputSchema "output-schema" ["TypeScript SDK 1.x", "TypeScript SDK 2.x", "Python SDK"]
+        "Before 2026-07-28, the list is rejected when an output schema is not of type `object`."
         "Put the value under a property of an object."
     ObjectWithoutProperties "object-without-properties" ["OpenAI"]
         "A request fails when an object has no `properties`."

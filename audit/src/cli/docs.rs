@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::io::Write;
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -32,10 +33,12 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Outcome> {
-        let reference = match self.summary {
-            true => docs::reference(&self.source.load_tools()?, Detail::Summary)?,
-            false => docs::reference(&self.source.load()?, Detail::Full)?,
+        let (manifest, detail) = match self.summary {
+            true => (self.source.load_tools()?, Detail::Summary),
+            false => (self.source.load()?, Detail::Full),
         };
+        // Freeing a large manifest takes a second, and the process is about to end.
+        let reference = docs::reference(&ManuallyDrop::new(manifest), detail)?;
         let (message, failed) = match (&self.check, &self.update) {
             (Some(path), _) => check(path, &reference)?,
             (_, Some(path)) => (update(path, &reference)?, false),

@@ -31,28 +31,22 @@ pub enum Detail {
 /// The reference of `manifest`, with its tools sorted by name.
 pub fn reference(manifest: &Manifest, detail: Detail) -> Result<String, NotOneServer> {
     manifest.require_every_page()?;
-    let mut tools: Vec<_> = manifest.tools.iter().collect();
-    tools.sort_by_key(|tool| (&tool.server, tool.name()));
+    // Tools are written before they are sorted, since that is how they lie in memory.
+    let mut tools = Vec::from_iter(manifest.tools.iter().map(|tool| Entry::new(tool, detail)));
+    tools.sort_by_key(|entry| entry.order);
     let mut blocks = vec![NOTICE.to_owned()];
     if detail == Detail::Full {
         blocks.push("## Tools".into());
     }
     blocks.push(format!("{}.", counted(tools.len(), "tool")));
     if !tools.is_empty() {
-        let row = |tool: &&Tool| {
-            let sentences = sentences::split(tool.head().unwrap_or_default());
-            [
-                markdown_code(&tool.label()),
-                markdown(sentences.first().map_or("", |first| first)),
-            ]
-        };
         blocks.push(markdown_table(
             [Left("Tool"), Left("Does")],
-            tools.iter().map(row),
+            tools.iter_mut().map(|entry| std::mem::take(&mut entry.row)),
         ));
     }
     if detail == Detail::Full {
-        blocks.extend(tools.into_iter().flat_map(tool_blocks));
+        blocks.extend(tools.into_iter().map(|entry| entry.section));
         if !manifest.topics.is_empty() {
             blocks.push("## Topics".into());
         }
@@ -70,12 +64,36 @@ pub fn reference(manifest: &Manifest, detail: Detail) -> Result<String, NotOneSe
             blocks.extend(["## Instructions".into(), prose(instructions)]);
         }
     }
-    let blocks: Vec<_> = blocks
-        .iter()
-        .map(|block| block.trim_end())
-        .filter(|b| !b.is_empty())
-        .collect();
-    Ok(blocks.join("\n\n") + "\n")
+    Ok(paragraphs(&blocks) + "\n")
+}
+
+/// What the reference says of one tool.
+struct Entry<'a> {
+    order: (Option<&'a str>, &'a str),
+    row: [String; 2],
+    section: String,
+}
+
+impl<'a> Entry<'a> {
+    fn new(tool: &'a Tool, detail: Detail) -> Self {
+        let sentences = sentences::split(tool.head().unwrap_or_default());
+        Self {
+            order: (tool.server.as_deref(), tool.name()),
+            row: [
+                markdown_code(&tool.label()),
+                markdown(sentences.first().map_or("", |first| first)),
+            ],
+            section: match detail {
+                Detail::Summary => String::new(),
+                Detail::Full => paragraphs(&tool_blocks(tool)),
+            },
+        }
+    }
+}
+
+fn paragraphs(blocks: &[String]) -> String {
+    let blocks = blocks.iter().map(|block| block.trim_end());
+    Vec::from_iter(blocks.filter(|block| !block.is_empty())).join("\n\n")
 }
 
 /// The part of `file` that holds the reference: the lines between [`START`] and [`END`], or all of

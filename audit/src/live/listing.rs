@@ -7,7 +7,7 @@ use toolguide_rules::{CATALOG_META, FIND_TOOL};
 
 use super::client::Step;
 use super::{Client, Error};
-use crate::manifest::{self, Flaw, MAX_TOOLS, note_flaws};
+use crate::manifest::{self, Flaw, MAX_TOOLS, chat_shape, note_flaws};
 use crate::{Manifest, Progress};
 
 /// A server that sends this many pages with no tool in them is not going to finish.
@@ -22,7 +22,8 @@ enum Wanted {
 impl Client {
     /// The server's tools and instructions. Of an on-demand server, both its list and its catalog.
     pub fn tools(&mut self, progress: Progress) -> Result<Manifest, Error> {
-        let list = self.pages(Wanted::List, progress)?;
+        let mut list = self.pages(Wanted::List, progress)?;
+        list.flaws.extend(chat_shape(&list.tools));
         let mut manifest = Manifest::from_definitions(list.tools)?;
         if manifest.tools.iter().any(|tool| tool.name() == FIND_TOOL) {
             match self.pages(Wanted::Catalog, progress) {

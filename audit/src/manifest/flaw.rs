@@ -4,9 +4,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::json;
+use super::tool::has_input_schema;
 
-/// A member of a `tools/list` result, other than `tools`, that the protocol does not allow. It is
-/// saved with the manifest, so that a later audit still finds it.
+/// A member of a `tools/list` result that the protocol does not allow, and that no [`Tool`](super::Tool)
+/// shows. It is saved with the manifest, so that a later audit still finds it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Flaw {
@@ -35,6 +36,17 @@ const STATELESS: [(&str, Allows); 3] = [
     }),
 ];
 
+/// The flaw of a live list whose `tools` have a chat API's shape. Reading them hides it.
+pub(crate) fn chat_shape(tools: &[Value]) -> Option<Flaw> {
+    let has_it = |tool: &Value| {
+        tool["inputSchema"].is_null() && (has_input_schema(tool) || tool["function"].is_object())
+    };
+    tools.iter().any(has_it).then(|| Flaw {
+        member: "tools[].inputSchema".into(),
+        found: "missing".into(),
+    })
+}
+
 /// Adds the flaws of one `page` that are not yet in `flaws`.
 pub(crate) fn note_flaws(page: &Value, is_stateless: bool, flaws: &mut Vec<Flaw>) {
     let present = OPTIONAL.iter().filter(|(key, _)| page.get(key).is_some());
@@ -43,7 +55,12 @@ pub(crate) fn note_flaws(page: &Value, is_stateless: bool, flaws: &mut Vec<Flaw>
         if !allows(&page[member]) && flaws.iter().all(|flaw| flaw.member != member) {
             flaws.push(Flaw {
                 member: member.into(),
-                found: page.get(member).map_or("missing", json::kind).into(),
+                found: match page.get(member) {
+                    None => "missing",
+                    Some(value) if value.as_f64().is_some_and(|number| number < 0.0) => "negative",
+                    Some(value) => json::kind(value),
+                }
+                .into(),
             });
         }
     }

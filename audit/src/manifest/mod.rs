@@ -20,7 +20,7 @@ use serde_json::Value;
 pub(crate) use error::syntax_reason;
 pub use error::{Error, NotOneServer};
 pub use flaw::Flaw;
-pub(crate) use flaw::note_flaws;
+pub(crate) use flaw::{chat_shape, note_flaws};
 pub use json::MAX_VALUES;
 pub(crate) use saved::AsSent;
 pub use server::ServerInfo;

@@ -38,6 +38,13 @@ fn param(schema: Value) -> Value {
     root("properties", json!({"p": schema}))
 }
 
+fn returns(field: Value) -> Value {
+    json!([tool(
+        "outputSchema",
+        json!({"type": "object", "properties": {"f": field}})
+    )])
+}
+
 fn says(description: &str) -> Value {
     json!([tool("description", description)])
 }
@@ -61,6 +68,21 @@ fn every_rule_fires_on_its_case_and_is_in_the_manual() {
             json!([tool("returns", json!({"type": "object"}))]),
         ),
         ("input-schema", root("type", json!("string"))),
+        ("invalid-member", root("properties", json!([]))),
+        ("invalid-member", json!({"tools": [], "nextCursor": null})),
+        (
+            "invalid-output-schema",
+            returns(json!({"$ref": "#/$defs/gone"})),
+        ),
+        ("pattern", returns(json!({"pattern": "(?i)^[a-f]+$"}))),
+        (
+            "pattern",
+            param(json!({"type": "string", "pattern": r"^\p{L}+$"})),
+        ),
+        (
+            "header-param",
+            param(json!({"type": "number", "x-mcp-header": "Ratio"})),
+        ),
         ("duplicate-name", json!([named("a"), named("A")])),
         (
             "shared-name",
@@ -167,6 +189,9 @@ fn every_rule_fires_on_its_case_and_is_in_the_manual() {
 fn look_alikes_and_values_at_a_cap_are_not_findings() {
     let clean = [
         many(100),
+        param(json!({"type": "string", "x-mcp-header": "Region", "pattern": r"^(?<!x)[(?<a]\\p$"})),
+        param(json!({"type": "string", "pattern": "a|".repeat(2_000)})),
+        returns(json!({"$ref": "#", "default": {"pattern": "(", "enum": []}})),
         json!([named("get_tool_guide")]),
         says(&"é".repeat(1_000)),
         says("Takes a Vec<Vec<Guide>> or <guide>, in C#, with colour #123456, ranked #1."),
@@ -200,6 +225,23 @@ fn a_finding_has_a_place_the_clients_and_a_fix() {
     assert!(found.fix.contains("`items`"));
     assert_eq!(findings(many(128))[0].clients, ["Antigravity"]);
     assert_eq!(findings(many(129))[0].clients, ["Antigravity", "VS Code"]);
+}
+
+#[test]
+fn a_rejected_member_names_only_the_clients_that_reject_it() {
+    let found = |key, value| {
+        let found = findings(json!([tool(key, value)])).remove(0);
+        (found.field, found.clients.join(", "))
+    };
+    let typescript = "TypeScript SDK 1.x, TypeScript SDK 2.x";
+    assert_eq!(
+        found("title", Value::Null),
+        ("title".into(), typescript.into())
+    );
+    assert_eq!(
+        found("icons", json!([{"src": "a", "sizes": "48x48"}])),
+        ("icons[0].sizes".into(), format!("{typescript}, Python SDK"))
+    );
 }
 
 #[test]

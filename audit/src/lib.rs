@@ -11,6 +11,7 @@
 //! # Ok::<(), toolguide_audit::manifest::Error>(())
 //! ```
 
+pub mod answers;
 pub mod audit;
 pub mod budget;
 pub mod diff;

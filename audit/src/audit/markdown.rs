@@ -43,6 +43,8 @@ impl Report {
         );
         out.extend(rest(self.tools.len(), rows));
 
+        out.extend(self.answers.iter().map(|answers| answers.to_markdown()));
+
         out += "\n### Overlap\n\n";
         if self.summary.overlapping_pairs == 0 {
             out += "No two tools look alike.\n";

@@ -27,6 +27,7 @@ use std::thread;
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::answers::Answers;
 use crate::overlap::{self, Pair, Settings};
 use crate::{Manifest, Progress, Tool, params};
 pub use finding::Finding;
@@ -49,6 +50,9 @@ pub struct Report {
     pub missing_descriptions: Vec<Missing>,
     /// The findings, in the order of [`Rule::ALL`].
     pub findings: Vec<Finding>,
+    /// The sizes of the tools' answers, if the caller has [measured](crate::answers::measure) them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub answers: Option<Answers>,
 }
 
 /// The totals of a report.
@@ -130,6 +134,7 @@ pub fn run(manifest: &Manifest, settings: &Settings, progress: Progress) -> Repo
             overlap_settings: settings.clone(),
             missing_descriptions,
             findings,
+            answers: None,
         }
     })
 }

@@ -43,6 +43,8 @@ impl Report {
         out += &text_table(TOOLS, self.largest_tools().take(rows), width);
         out.extend(rest(self.tools.len(), rows, 2));
 
+        out.extend(self.answers.iter().map(|answers| answers.to_text(width)));
+
         out += &heading("Overlap");
         if self.summary.overlapping_pairs == 0 {
             out += "  No two tools look alike.\n";

@@ -4,7 +4,10 @@ use std::mem::ManuallyDrop;
 
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
+use toolguide_audit::Manifest;
+use toolguide_audit::answers::{self, Answers};
 use toolguide_audit::audit::{self, Report, Rule};
+use toolguide_audit::live::Client;
 use toolguide_audit::overlap::Settings;
 use toolguide_audit::render::{BAD, number};
 
@@ -30,6 +33,9 @@ pub struct Args {
     /// List every row and every overlapping pair, not only the worst
     #[arg(long)]
     all: bool,
+    /// Call each read-only tool that needs no argument, and report the size of its answer
+    #[arg(long)]
+    answers: bool,
     /// Exit with 1 if this rule finds anything: a rule's id, `overlap`, `missing-description` or `all`
     #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = ids(&["all"]), hide_possible_values = true)]
     deny: Vec<String>,
@@ -56,10 +62,12 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Outcome> {
+        let (manifest, answers) = self.load()?;
         // Freeing a large manifest takes a second, and the process is about to end.
-        let manifest = ManuallyDrop::new(self.source.load_tools()?);
+        let manifest = ManuallyDrop::new(manifest);
         let mut report =
             progress::show(|progress| audit::run(&manifest, &self.settings(), progress));
+        report.answers = answers;
         report
             .findings
             .retain(|finding| !self.allows(finding.rule.id()));
@@ -80,6 +88,18 @@ impl Args {
             output::note(&format!("{BAD}denied:{BAD:#} {}", denied.join(", ")));
         }
         Ok(Outcome::failed_if(!denied.is_empty()))
+    }
+
+    fn load(&self) -> Result<(Manifest, Option<Answers>)> {
+        if !self.answers {
+            return Ok((self.source.load_tools()?, None));
+        }
+        let (source, live) = (self.source.source()?, &self.source.live);
+        live.with_client(&source, Client::connect, |client, progress| {
+            let manifest = client.tools(progress)?;
+            let answers = answers::measure(client, &manifest, progress);
+            Ok((manifest, Some(answers)))
+        })
     }
 
     fn settings(&self) -> Settings {

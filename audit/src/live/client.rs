@@ -81,6 +81,11 @@ impl Client {
         self.server = ServerInfo::find(result);
     }
 
+    /// Whether the server is a process that we started.
+    pub(crate) fn is_started(&self) -> bool {
+        !self.over_http
+    }
+
     pub(super) fn is_stateless(&self) -> bool {
         self.version.as_deref().is_some_and(is_stateless)
     }

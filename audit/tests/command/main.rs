@@ -1,5 +1,6 @@
 //! The `toolguide` command, run as a process.
 
+mod answers;
 mod audit;
 mod budget;
 mod call;

@@ -98,6 +98,12 @@ fn serve_script(mode: &str) {
                 );
                 continue;
             }
+            ("tools/list", "stuck" | "crashing") => {
+                let tool = |name| json!({"name": name, "annotations": {"readOnlyHint": true}});
+                json!({"tools": (["a", "b", "c", "d", "e"].map(tool))})
+            }
+            ("tools/call", "stuck") => continue,
+            ("tools/call", "crashing") => process::exit(1),
             ("tools/call", "infinity") => {
                 println!(r#"{{"jsonrpc":"2.0","id":{id},"result":{{"ratio":Infinity}}}}"#);
                 continue;

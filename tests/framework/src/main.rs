@@ -1,5 +1,8 @@
 //! A server whose tools misbehave on request. Its arguments choose its settings.
 
+mod faulty;
+mod users;
+
 use std::io::Read;
 use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -169,13 +172,44 @@ impl rmcp::ServerHandler for Subscriptions {
     }
 }
 
+/// What middleware attaches to each request to the mounted service.
+#[derive(Clone)]
+struct Attached;
+
 fn main() -> toolguide::Result<()> {
     let mut server = toolguide::server!().state(AtomicUsize::new(0));
+    if !std::env::args().any(|setting| setting == "users") {
+        server = server.without_tags(["users"]);
+    }
     let runtime = || tokio::runtime::Runtime::new().unwrap();
     for setting in std::env::args().skip(1) {
         let (key, value) = setting.split_once('=').unwrap_or((&setting, ""));
         let millis = || Duration::from_millis(value.parse().unwrap());
+        let number = || value.parse::<usize>().unwrap();
         server = match key {
+            "values" => server.max_message_values(number()),
+            "requests" => server.max_concurrent_requests(number()),
+            "buffered" => server.max_buffered_bytes(number()),
+            "sessions" => server.max_sessions(number()),
+            "connections" => server.max_connections(number()),
+            "session_timeout" => server.session_timeout(millis()),
+            "client_timeout" => server.client_timeout(millis()),
+            "rate" => server.rate_limit(value.parse().unwrap(), Duration::from_secs(600)),
+            "stateless" => server.stateless(),
+            "users" => users::with_accounts(server),
+            "authenticate" => users::authenticated(server),
+            "wrap_late" => server.wrap(faulty::Late),
+            "tenant_hook" => server.around(faulty::with_tenant),
+            "panicking_predicate" => server.visible_if(faulty::panics_for_count),
+            "middleware_only" => {
+                server.visible_if(|_, caller| caller.extensions().get::<Attached>().is_some())
+            }
+            "log" => {
+                tracing_subscriber::fmt()
+                    .with_writer(std::io::stderr)
+                    .init();
+                server
+            }
             "timeout" => server.timeout(millis()),
             "drain" => server.drain_timeout(millis()),
             "limit" => server.max_message_bytes(value.parse().unwrap()),
@@ -196,11 +230,15 @@ fn main() -> toolguide::Result<()> {
             "stdio" => return runtime().block_on(server.serve_stdio()),
             "http" => return runtime().block_on(server.serve_http(value)),
             "mounted" => {
+                let shutdown = server.shutdown();
                 let router = axum::Router::new().nest_service("/v1/mcp", server.http_service()?);
+                let router = router.layer(axum::Extension(Attached));
+                let signalled = shutdown.on_signal()?;
                 runtime().block_on(async {
                     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
                     eprintln!("serving http://{}/v1/mcp", listener.local_addr().unwrap());
-                    axum::serve(listener, router).await.unwrap();
+                    let serving = axum::serve(listener, router).with_graceful_shutdown(signalled);
+                    shutdown.serve(serving).await.unwrap();
                 });
                 return Ok(());
             }

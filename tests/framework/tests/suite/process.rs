@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 pub const SERVER: &str = env!("CARGO_BIN_EXE_framework-tests");
 /// Only there so that a fault fails the test instead of hanging it.
-const PATIENCE: Duration = Duration::from_secs(25);
+pub const PATIENCE: Duration = Duration::from_secs(25);
 
 pub struct Process {
     pub child: Child,
@@ -155,10 +155,9 @@ pub fn call(id: u32, name: &str, arguments: Value) -> Value {
 
 /// The request as protocol 2026-07-28 sends it, with no session.
 pub fn stateless(mut request: Value) -> Value {
-    request["params"]["_meta"] = json!({
-        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
-        "io.modelcontextprotocol/clientCapabilities": {},
-    });
+    let meta = &mut request["params"]["_meta"];
+    meta["io.modelcontextprotocol/protocolVersion"] = json!("2026-07-28");
+    meta["io.modelcontextprotocol/clientCapabilities"] = json!({});
     request
 }
 
@@ -167,4 +166,11 @@ pub fn text(answer: &Value) -> &str {
     answer["result"]["content"][0]["text"]
         .as_str()
         .unwrap_or_else(|| panic!("{answer}"))
+}
+
+/// The message of an answer that is a protocol error.
+#[track_caller]
+pub fn message(answer: &Value) -> &str {
+    let message = answer["error"]["message"].as_str();
+    message.unwrap_or_else(|| panic!("{answer}"))
 }

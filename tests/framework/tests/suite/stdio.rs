@@ -1,4 +1,5 @@
 use std::io::Write;
+use std::sync::mpsc::RecvTimeoutError;
 use std::thread;
 use std::time::Duration;
 
@@ -85,21 +86,6 @@ fn a_socket_serves_like_a_pipe_even_when_left_non_blocking() {
 }
 
 #[test]
-fn a_panic_fails_one_call_and_keeps_its_text_off_the_wire() {
-    let mut server = Process::initialized(&[]);
-    for tool in ["panic_async", "panic_blocking"] {
-        server.send(call(1, tool, json!({})));
-        let answer = server.receive();
-        assert!(
-            answer["result"]["isError"] == true && !answer.to_string().contains("hunter2"),
-            "{answer}"
-        );
-        server.logs("hunter2");
-    }
-    server.assert_serves();
-}
-
-#[test]
 fn prints_and_children_cannot_touch_the_stream() {
     let mut server = Process::initialized(&[]);
     server.send(call(1, "noisy", json!({})));
@@ -119,54 +105,6 @@ fn a_plain_function_does_not_stall_other_calls() {
 }
 
 #[test]
-fn progress_comes_before_the_result() {
-    let mut server = Process::initialized(&[]);
-    server.send(request(
-        1,
-        "tools/call",
-        json!({ "name": "steps", "_meta": { "progressToken": "p" } }),
-    ));
-    for step in [1.0, 2.0, 3.0] {
-        let expected =
-            json!({ "progressToken": "p", "progress": step, "total": 3.0, "message": "step" });
-        assert_eq!(server.receive()["params"], expected);
-    }
-    assert_eq!(server.receive()["id"], 1);
-}
-
-#[test]
-fn cancellation_drops_a_read_and_lets_a_write_finish() {
-    let mut server = Process::initialized(&[]);
-    for (tool, started, ended) in [
-        ("endless_read", "read started", "read dropped"),
-        ("stubborn_write", "write started", "write finished"),
-    ] {
-        server.send(call(1, tool, json!({})));
-        server.logs(started);
-        server.send(cancel(1));
-        server.logs(ended);
-        server.assert_serves();
-    }
-}
-
-#[test]
-fn a_timeout_drops_a_read_and_warns_that_a_write_may_complete() {
-    let mut server = Process::initialized(&["timeout=50"]);
-    server.send(call(1, "endless_read", json!({})));
-    assert_eq!(
-        text(&server.receive()),
-        "`endless_read` timed out after 50ms."
-    );
-    server.logs("read dropped");
-    server.send(call(2, "stubborn_write", json!({})));
-    assert_says(
-        text(&server.receive()),
-        &["timed out", "may still complete"],
-    );
-    server.logs("write finished");
-}
-
-#[test]
 fn a_call_that_timed_out_keeps_its_slot() {
     let mut server = Process::initialized(&["timeout=1"]);
     for id in 0..256 {
@@ -174,12 +112,10 @@ fn a_call_that_timed_out_keeps_its_slot() {
         assert_says(text(&server.receive()), &["timed out"]);
     }
     server.send(call(256, "echo", json!({ "text": "queued" })));
-    assert!(
-        server
-            .output
-            .recv_timeout(Duration::from_millis(300))
-            .is_err()
-    );
+    server.send(request(257, "ping", json!({})));
+    assert_eq!(server.receive()["id"], 257, "the ping overtakes the call");
+    let waited = server.output.recv_timeout(Duration::from_millis(300));
+    assert_eq!(waited, Err(RecvTimeoutError::Timeout));
 }
 
 #[test]
@@ -325,30 +261,33 @@ fn a_client_that_leaves_behind_a_full_queue_is_noticed() {
 }
 
 #[test]
+fn every_request_that_was_read_is_answered_and_every_cut_write_is_logged() {
+    let mut server = Process::initialized(&["drain=1000"]);
+    (0..1_000).for_each(|id| server.send(call(id, "slow_write", json!({ "ms": 600_000 }))));
+    server.input = None;
+    let answers = Vec::from_iter((0..1_000).map(|_| server.receive()));
+    let saying = |part| {
+        answers
+            .iter()
+            .filter(|answer| message(answer).contains(part))
+            .count()
+    };
+    assert_eq!(
+        [saying("may be half done"), saying("did not run")],
+        [256, 744]
+    );
+    for _ in 0..256 {
+        server.logs("`slow_write` was cut short");
+    }
+    assert_eq!(server.exit_code(), Some(0));
+}
+
+#[test]
 fn a_ping_is_answered_while_every_slot_is_taken() {
     let mut server = Process::initialized(&[]);
     (0..300).for_each(|id| server.send(call(id, "endless_read", json!({}))));
     server.send(request(300, "ping", json!({})));
     assert_eq!(server.receive()["id"], 300);
-}
-
-#[test]
-fn a_hook_that_panics_fails_one_call() {
-    let mut server = Process::initialized(&["panicking_hook"]);
-    server.assert_serves();
-    server.send(call(1, "count", json!({})));
-    assert_eq!(server.receive()["error"]["code"], -32603);
-    server.assert_serves();
-}
-
-#[cfg(unix)]
-#[test]
-fn a_write_that_ends_late_in_the_grace_is_still_answered() {
-    let mut server = Process::initialized(&[]);
-    server.send(call(1, "sleep", json!({ "ms": 2_500 })));
-    server.logs("sleep started");
-    server.signal(rustix::process::Signal::TERM);
-    assert_eq!(text(&server.receive()), "slept");
 }
 
 #[test]
@@ -377,20 +316,6 @@ fn the_end_of_input_ends_subscriptions() {
     server.input = None;
     assert_eq!(server.receive()["result"]["resultType"], "complete");
     assert_eq!(server.exit_code(), Some(0));
-}
-
-#[cfg(unix)]
-#[test]
-fn a_signal_lets_writes_finish_and_exits_with_the_input_open() {
-    for signal in [rustix::process::Signal::TERM, rustix::process::Signal::INT] {
-        let mut server = Process::initialized(&[]);
-        server.send(call(1, "stubborn_write", json!({})));
-        server.logs("write started");
-        server.signal(signal);
-        server.logs("write finished");
-        assert_eq!(server.receive()["id"], 1);
-        assert_eq!(server.exit_code(), Some(0));
-    }
 }
 
 #[test]

@@ -282,6 +282,9 @@ async fn a_wrapped_tool_starts_a_task_that_the_client_follows_and_cancels() {
     assert_eq!(status().await, TaskStatus::Working);
     let cancelled = client.cancel_task(CancelTaskParams::new(&task.task_id));
     cancelled.await.unwrap();
-    while status().await == TaskStatus::Working {}
+    let ended = async { while status().await == TaskStatus::Working {} };
+    tokio::time::timeout(crate::process::PATIENCE, ended)
+        .await
+        .unwrap();
     assert_eq!(status().await, TaskStatus::Cancelled);
 }

@@ -35,6 +35,8 @@ impl fmt::Display for Era {
 pub struct Call {
     /// One line, with its line break.
     pub request: Vec<u8>,
+    /// The tool that it calls, if any.
+    pub tool: String,
     expected: Finder<'static>,
     is_refused: bool,
     refusal: Finder<'static>,
@@ -55,6 +57,7 @@ impl Call {
         let request = format!(r#"{BEFORE_ID}{FIRST_ID},"method":"{method}","params":{params}}}"#);
         Self {
             request: (request + "\n").into(),
+            tool: params["name"].as_str().unwrap_or_default().into(),
             expected: Finder::new(expected).into_owned(),
             is_refused: false,
             refusal: Finder::new(r#""isError":true"#),

@@ -11,22 +11,47 @@ use super::process::Process;
 use super::{Call, Era, Until};
 use crate::project::Binary;
 
+pub struct Server {
+    pub process: Process,
+    pub port: u16,
+}
+
+impl Server {
+    pub fn spawn(mut command: Command) -> Result<Self> {
+        let mut child = command.arg("http").stderr(Stdio::piped()).spawn()?;
+        let mut stderr = BufReader::new(child.stderr.take().context("no stderr")?);
+        let process = Process::watch(child);
+        let mut line = String::new();
+        stderr.read_line(&mut line)?;
+        let port = line.split_once("http://127.0.0.1:").map(|(_, rest)| rest);
+        let port = port.and_then(|rest| rest.split('/').next()?.parse().ok());
+        let port = port.with_context(|| format!("the server did not start: {line}"))?;
+        Ok(Self { process, port })
+    }
+
+    /// A connection that is ready to send `call`.
+    pub fn connect(&self, era: Era, call: &Call) -> Result<Connection> {
+        Connection::open(self.port, era, call)
+    }
+
+    /// Calls a second.
+    pub fn rate(
+        &self,
+        era: Era,
+        call: &Call,
+        connections: usize,
+        duration: Duration,
+    ) -> Result<f64> {
+        let connections = (0..connections).map(|_| self.connect(era, call));
+        let mut connections = connections.collect::<Result<Vec<_>>>()?;
+        super::rate(duration, |until| load(&mut connections, call, until))
+    }
+}
+
 /// Starts a server, and returns its `echo` calls a second.
 pub fn rate(binary: &Binary, era: Era, connections: usize, duration: Duration) -> Result<f64> {
-    let mut command = Command::new(&binary.path);
-    let mut child = command.arg("http").stderr(Stdio::piped()).spawn()?;
-    let mut stderr = BufReader::new(child.stderr.take().context("no stderr")?);
-    let _process = Process::watch(child);
-    let mut line = String::new();
-    stderr.read_line(&mut line)?;
-    let port = line.split_once("http://127.0.0.1:").map(|(_, rest)| rest);
-    let port = port.and_then(|rest| rest.split('/').next()?.parse().ok());
-    let port = port.with_context(|| format!("the server did not start: {line}"))?;
-
-    let call = Call::echo(era, "echo");
-    let connections = (0..connections).map(|_| Connection::open(port, era, &call));
-    let mut connections = connections.collect::<Result<Vec<_>>>()?;
-    super::rate(duration, |until| load(&mut connections, &call, until))
+    let server = Server::spawn(Command::new(&binary.path))?;
+    server.rate(era, &Call::echo(era, "echo"), connections, duration)
 }
 
 fn load(connections: &mut [Connection], call: &Call, until: Until) -> Result<u64> {
@@ -48,10 +73,10 @@ fn load(connections: &mut [Connection], call: &Call, until: Until) -> Result<u64
     }
 }
 
-struct Connection {
-    stream: TcpStream,
+pub struct Connection {
+    pub stream: TcpStream,
     /// The request line and headers of every call.
-    head: String,
+    pub head: String,
     buffer: Vec<u8>,
     serial: u64,
     session: Option<String>,
@@ -87,13 +112,18 @@ impl Connection {
             this.stream.write_all(request.as_bytes())?;
             this.receive()?;
         } else {
-            headers += "Mcp-Method: tools/call\r\nMcp-Name: echo\r\n";
+            headers += &format!("Mcp-Method: tools/call\r\nMcp-Name: {}\r\n", call.tool);
         }
         this.head = head(&headers, call.request.len());
         Ok(this)
     }
 
-    fn send(&mut self, call: &Call) -> Result<()> {
+    pub fn once(&mut self, call: &Call) -> Result<()> {
+        self.send(call)?;
+        call.check(self.receive()?).map(drop)
+    }
+
+    pub fn send(&mut self, call: &Call) -> Result<()> {
         self.serial += 1;
         self.buffer.clear();
         self.buffer.extend_from_slice(self.head.as_bytes());
@@ -104,11 +134,13 @@ impl Connection {
     /// Reads one response and returns its body, with any chunk and event framing left in.
     fn receive(&mut self) -> Result<&[u8]> {
         self.buffer.clear();
-        let mut piece = [0; 2048];
         loop {
-            let count = self.stream.read(&mut piece)?;
+            let before = self.buffer.len();
+            self.buffer
+                .resize(before + before.clamp(2 << 10, 256 << 10), 0);
+            let count = self.stream.read(&mut self.buffer[before..])?;
             ensure!(count > 0, "the server closed the connection");
-            self.buffer.extend_from_slice(&piece[..count]);
+            self.buffer.truncate(before + count);
             let mut headers = [httparse::EMPTY_HEADER; 16];
             let mut response = httparse::Response::new(&mut headers);
             let httparse::Status::Complete(start) = response.parse(&self.buffer)? else {

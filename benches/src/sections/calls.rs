@@ -65,7 +65,7 @@ fn over_http(options: &Options) {
             for in_flight in [64, 1] {
                 table.row(
                     &format!("HTTP, {era}, {in_flight} in flight, {size} tools"),
-                    Target::Rate(1.0, Peer::Rmcp),
+                    Target::Rate(2.0, Peer::Best),
                     |contender| project::server(contender, size).map(Some),
                     |binary| http::rate(binary, era, in_flight, options.duration()),
                 );

@@ -3,6 +3,7 @@
 pub mod builds;
 pub mod calls;
 pub mod command;
+mod floods;
 pub mod soak;
 pub mod startup;
 pub mod tokens;

@@ -17,7 +17,7 @@ use crate::project;
 use crate::table::{Table, number, verdict};
 
 const ERA: Era = Era::Session;
-const CAP_MEBIBYTES: usize = 256;
+pub const CAP_MEBIBYTES: usize = 256;
 /// The size of the oversized message, and the most that a flood offers.
 const GIBIBYTE: usize = 1 << 30;
 const SAMPLES: u64 = 10;
@@ -36,14 +36,13 @@ pub fn run(options: &Options) {
     let echo = Call::echo(ERA, "echo");
     let text = "x".repeat(1 << 20);
     let large = Call::tool(ERA, "echo", json!({"text": text}), r#""text":"xxxx"#);
+    let padding = Call::tool(ERA, "pad", json!({"bytes": 4_000_000}), r#""text":"xxxx"#);
+    let numbers = Call::tool(ERA, "echo", json!({"text": vec![0; 240_000]}), "").refused();
 
     for channel in Channel::BOTH {
         let mut row = |case: &str, target: &str, run: &dyn Fn(&mut Client) -> Outcome| {
             table.row(&format!("{case}, {channel}"), || {
-                let mut capped = Command::new("prlimit");
-                capped.arg(format!("--data={}", CAP_MEBIBYTES << 20));
-                capped.arg(project::server(Contender::Toolguide, size)?.path);
-                let mut client = Client::spawn(capped, channel, ERA)?;
+                let mut client = Client::spawn(capped(size)?, channel, ERA)?;
                 let start = Instant::now();
                 let (outcome, met) = run(&mut client)?;
                 let seconds = number(start.elapsed().as_secs_f64());
@@ -58,8 +57,23 @@ pub fn run(options: &Options) {
         row(&label, "grows under 1 MiB", &|c| long_run(c, &echo, calls));
         row("flood of small calls", "held back", &|c| flood(c, &echo));
         row("flood of 1 MiB calls", "held back", &|c| flood(c, &large));
+        row("flood of 4 MB results", "held back", &|c| {
+            flood(c, &padding)
+        });
+        row("flood of 240,000 values a call", "held back", &|c| {
+            flood(c, &numbers)
+        });
         row("1 GiB message", "refused", &oversized);
     }
+    super::floods::run(options);
+}
+
+/// toolguide's server, under the memory cap.
+pub fn capped(size: usize) -> Result<Command> {
+    let mut capped = Command::new("prlimit");
+    capped.arg(format!("--data={}", CAP_MEBIBYTES << 20));
+    capped.arg(project::server(Contender::Toolguide, size)?.path);
+    Ok(capped)
 }
 
 fn long_run(client: &mut Client, call: &Call, calls: u64) -> Outcome {

@@ -21,6 +21,18 @@ async fn length(text: String) -> String {
     text.len().to_string()
 }
 
+/// Returns this many bytes.
+#[mcp_tool(read_only)]
+async fn pad(bytes: usize) -> String {
+    "x".repeat(bytes)
+}
+
+/// Waits.
+#[mcp_tool]
+async fn wait(seconds: u64) {
+    tokio::time::sleep(std::time::Duration::from_secs(seconds)).await;
+}
+
 /// Places an order.
 #[mcp_tool]
 async fn place_order(order: data::Order) -> String {

@@ -92,6 +92,8 @@ mod text;
 mod tool;
 mod transport;
 
+#[cfg(feature = "oauth")]
+pub use auth::OAuth;
 #[cfg(feature = "http")]
 pub use auth::Rejection;
 pub use budget::BudgetError;

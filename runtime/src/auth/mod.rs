@@ -1,15 +1,20 @@
 //! Tells who sends an HTTP request, or turns it away.
 
+#[cfg(feature = "oauth")]
+mod oauth;
 mod rejection;
 
 use std::panic::AssertUnwindSafe;
 
+use axum::Router;
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, header};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use subtle::ConstantTimeEq;
 
+#[cfg(feature = "oauth")]
+pub use oauth::{OAuth, ResourceServer};
 pub use rejection::Rejection;
 
 use crate::Identity;
@@ -20,6 +25,8 @@ pub enum Auth {
     /// One token for every caller, which tells nobody apart.
     Token(String),
     Check(Check),
+    #[cfg(feature = "oauth")]
+    OAuth(Box<ResourceServer>),
 }
 
 impl Auth {
@@ -53,11 +60,38 @@ impl Auth {
                     .unwrap_or_else(panicked)
                     .map(Some)
             }
+            #[cfg(feature = "oauth")]
+            Self::OAuth(resource) => resource.identify(bearer(&request.headers)).await.map(Some),
         }
+    }
+
+    /// The path that OAuth's metadata promises to clients.
+    pub fn endpoint_path(&self) -> Option<&str> {
+        match self {
+            #[cfg(feature = "oauth")]
+            Self::OAuth(resource) => Some(resource.path()),
+            _ => None,
+        }
+    }
+
+    /// Gets ready for callers, and gives the routes that tell them how to sign in.
+    pub fn start(&self) -> Router {
+        #[cfg(feature = "oauth")]
+        if let Self::OAuth(resource) = self {
+            resource.follow_keys();
+            return resource.metadata_routes();
+        }
+        Router::new()
     }
 
     /// The value of `WWW-Authenticate`, with these parameters.
     pub fn challenge(&self, parameters: &[(&str, &str)]) -> String {
+        let parameters = parameters.iter().map(|&(key, value)| (key, value.into()));
+        let parameters: Vec<(&str, String)> = match self {
+            #[cfg(feature = "oauth")]
+            Self::OAuth(resource) => resource.challenge(parameters.collect()),
+            _ => parameters.collect(),
+        };
         let written = parameters
             .iter()
             .map(|(key, value)| format!(" {key}=\"{value}\""));

@@ -11,6 +11,8 @@ use axum::http::StatusCode;
 pub struct Rejection {
     pub(crate) status: StatusCode,
     pub(crate) reason: String,
+    /// The error code of RFC 6750, section 3.1, if one applies.
+    pub(crate) error: Option<&'static str>,
 }
 
 impl Rejection {
@@ -31,7 +33,11 @@ impl Rejection {
 
     fn new(status: StatusCode, reason: impl Into<String>) -> Self {
         let reason = reason.into();
-        Self { status, reason }
+        Self {
+            status,
+            reason,
+            error: None,
+        }
     }
 }
 

@@ -5,6 +5,8 @@ mod confirm;
 #[cfg(feature = "http")]
 mod http;
 mod limits;
+#[cfg(feature = "oauth")]
+mod oauth;
 mod start;
 mod way;
 

@@ -158,3 +158,10 @@ impl Context {
         &self.0.request
     }
 }
+
+/// For a wrapped handler, which gets rmcp's context, to read [`identity`](Context::identity).
+impl From<RequestContext<RoleServer>> for Context {
+    fn from(request: RequestContext<RoleServer>) -> Self {
+        Self::new(request)
+    }
+}

@@ -127,6 +127,14 @@ async fn erase(
     )
 }
 
+/// Tells who is calling.
+#[mcp_tool(read_only)]
+async fn caller(context: Context) -> Result<String, &'static str> {
+    let who = context.identity().ok_or("nobody")?;
+    let (subject, scopes, email) = (who.subject(), who.scopes(), who.claims().get("email"));
+    Ok(serde_json::json!({ "subject": subject, "scopes": scopes, "email": email }).to_string())
+}
+
 /// Counts its calls, and pads the answer.
 #[mcp_tool]
 async fn count(calls: State<AtomicUsize>, #[arg(default)] padding: usize) -> String {
@@ -214,6 +222,13 @@ fn main() -> toolguide::Result<()> {
             "drain" => server.drain_timeout(millis()),
             "limit" => server.max_message_bytes(value.parse().unwrap()),
             "approval_key" => server.approval_key(value),
+            "oauth" => server.oauth(
+                toolguide::OAuth::new(value, "https://mcp.example/mcp")
+                    .audience("api://mcp")
+                    .required_scopes(["read"])
+                    .scope_implies("write", ["read"])
+                    .scope_implies("admin", ["write"]),
+            ),
             "token" => server.bearer_token(value),
             "elsewhere" => server.auth_handled_elsewhere(),
             "host" => server.allowed_hosts([value]),
@@ -229,14 +244,20 @@ fn main() -> toolguide::Result<()> {
             }),
             "stdio" => return runtime().block_on(server.serve_stdio()),
             "http" => return runtime().block_on(server.serve_http(value)),
-            "mounted" => {
+            "mounted" | "router" => {
                 let shutdown = server.shutdown();
-                let router = axum::Router::new().nest_service("/v1/mcp", server.http_service()?);
+                let (router, path) = match key {
+                    "router" => (server.http_router()?, "/mcp"),
+                    _ => (
+                        axum::Router::new().nest_service("/v1/mcp", server.http_service()?),
+                        "/v1/mcp",
+                    ),
+                };
                 let router = router.layer(axum::Extension(Attached));
                 let signalled = shutdown.on_signal()?;
                 runtime().block_on(async {
                     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
-                    eprintln!("serving http://{}/v1/mcp", listener.local_addr().unwrap());
+                    eprintln!("serving http://{}{path}", listener.local_addr().unwrap());
                     let serving = axum::serve(listener, router).with_graceful_shutdown(signalled);
                     shutdown.serve(serving).await.unwrap();
                 });

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use rmcp::model::{
     CallToolResponse, ClientResult, ElicitRequest, ElicitResult, ElicitationAction, InputRequest,
-    InputRequests, InputRequiredResult, InputResponses, ProtocolVersion, ServerRequest,
+    InputRequests, InputRequiredResult, InputResponses, ServerRequest,
 };
 use rmcp::service::PeerRequestOptions;
 use serde::Deserialize;
@@ -47,8 +47,7 @@ pub async fn then_run(call: Call, template: &str) -> Outcome {
     let question = question::request(template, call.arguments());
     let declared = request.client_capabilities().unwrap_or_default();
     let can_ask = undeclared(&InputRequest::Elicitation(question.clone()), &declared).is_none();
-    let has_rounds = (request.protocol_version())
-        .is_some_and(|version| version.as_str() >= ProtocolVersion::V_2026_07_28.as_str());
+    let has_rounds = (request.protocol_version()).is_some_and(|version| !version.has_initialize());
     if !has_rounds && call.dispatcher.settings.is_stateless {
         deny(&call, Denial::NoSession)
     } else if !can_ask {

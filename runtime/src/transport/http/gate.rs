@@ -31,7 +31,7 @@ pub struct Gate {
     pub endpoint: Endpoint,
     sites: Sites,
     cors: CorsLayer,
-    auth: Option<Auth>,
+    pub auth: Option<Auth>,
     /// Whether nothing but being on this machine lets a caller in.
     is_unguarded: bool,
 }
@@ -117,7 +117,9 @@ impl Gate {
         };
         if let Err(rejection) = identify(auth, &mut parts).await {
             let mut response = Refusal::new(rejection.status, rejection.reason).into_response();
-            if rejection.status == StatusCode::UNAUTHORIZED {
+            if let Some(error) = rejection.error {
+                challenge(&mut response, auth, &[("error", error)]);
+            } else if rejection.status == StatusCode::UNAUTHORIZED {
                 challenge(&mut response, auth, &[]);
             }
             return response;

@@ -30,6 +30,7 @@ use axum::http::StatusCode;
 use axum::routing::{MethodRouter, any, get};
 use futures_util::future::BoxFuture;
 
+use crate::auth::Auth;
 use crate::lifecycle::{Phase, warn};
 use crate::server::{Way, block_on};
 use crate::{Error, Result, Server};
@@ -55,7 +56,8 @@ impl Server {
         self.serve_at(address.to_socket_addrs().map(Iterator::collect))
     }
 
-    /// A router to merge with your own. It serves `/mcp`, and what OAuth needs beside it.
+    /// A router to merge with your own. It serves `/mcp`, and with OAuth also the resource's own
+    /// path and its metadata.
     ///
     /// ```no_run
     /// # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -80,8 +82,19 @@ impl Server {
     ///
     /// # Errors
     ///
-    /// As [`http_router`](Self::http_router).
+    /// As [`http_router`](Self::http_router), and with OAuth, which needs more than one path.
     pub fn http_service(self) -> Result<MethodRouter> {
+        if self
+            .http
+            .auth
+            .as_ref()
+            .and_then(Auth::endpoint_path)
+            .is_some()
+        {
+            let reason = "`http_service` cannot serve the metadata that leads clients to the OAuth \
+                          issuer; use `http_router`";
+            return Err(Error::Setting(reason.into()));
+        }
         Ok(service(self.mount()?))
     }
 
@@ -129,8 +142,15 @@ impl Server {
 }
 
 fn routes(gate: &Arc<Gate>) -> Router {
-    let route = |router: Router, path| router.route(path, service(gate.clone()));
-    PATHS.into_iter().fold(Router::new(), route)
+    let endpoint = service(gate.clone());
+    let router = gate.auth.as_ref().map(Auth::start);
+    let named = gate.auth.as_ref().and_then(Auth::endpoint_path);
+    let paths = PATHS
+        .into_iter()
+        .chain(named.filter(|path| !PATHS.contains(path)));
+    paths.fold(router.unwrap_or_default(), |router, path| {
+        router.route(path, endpoint.clone())
+    })
 }
 
 fn service(gate: Arc<Gate>) -> MethodRouter {

@@ -19,6 +19,7 @@ mod hooks;
 mod http;
 mod http_limits;
 mod methods;
+mod oauth;
 mod oracle;
 mod process;
 mod results;

@@ -84,7 +84,6 @@ mod error;
 mod json;
 mod lifecycle;
 mod schema;
-#[allow(dead_code)]
 mod search;
 mod server;
 pub mod testing;
@@ -97,6 +96,7 @@ pub use auth::OAuth;
 #[cfg(feature = "http")]
 pub use auth::Rejection;
 pub use budget::BudgetError;
+pub use builtin::Search;
 pub use catalog::ToolInfo;
 pub use dispatch::{Call, Handler};
 pub use error::{Error, Result};

@@ -28,10 +28,11 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::{Value, json};
-use toolguide_rules::GUIDE_TOOL;
+use toolguide_rules::{CATALOG_META, GUIDE_TOOL};
 
 pub use user::Choice;
 
+use crate::catalog::Class;
 use crate::server::{Way, block_on};
 use crate::tool::no_client;
 use crate::{Context, Handler, Result, Server};
@@ -47,6 +48,7 @@ pub struct Client {
     handler: Handler,
     request: RequestContext<RoleServer>,
     user: Option<user::User>,
+    through_runners: bool,
 }
 
 /// What a call returned.
@@ -64,6 +66,7 @@ impl Client {
             handler: block_on(server.start(Way::Testing))??,
             request: no_client::request(),
             user: None,
+            through_runners: false,
         })
     }
 
@@ -71,6 +74,15 @@ impl Client {
     #[must_use]
     pub fn with_extension<T: Clone + Send + Sync + 'static>(mut self, value: T) -> Self {
         self.request.extensions.insert(value);
+        self
+    }
+
+    /// Acts as a model does on an [`on_demand`](Server::on_demand) server: it knows every tool, and
+    /// calls each through the runner of its class.
+    #[must_use]
+    pub fn through_runners(mut self) -> Self {
+        self.request.meta.insert(CATALOG_META.into(), true.into());
+        self.through_runners = true;
         self
     }
 
@@ -94,6 +106,18 @@ impl Client {
             ));
         };
         let mut params = CallToolRequestParams::new(tool.to_owned()).with_arguments(arguments);
+        if self.through_runners {
+            let known = self.tools().await?.into_iter().find(|it| it.name == tool);
+            if let Some(class) = known.as_ref().map(Class::of) {
+                let inner = [
+                    ("name", tool.into()),
+                    ("arguments", params.arguments.into()),
+                ];
+                let inner = inner.map(|(key, value)| (key.to_owned(), value));
+                params = CallToolRequestParams::new(class.runner())
+                    .with_arguments(inner.into_iter().collect());
+            }
+        }
         let mut rounds = 0..DEFAULT_MRTR_MAX_ROUNDS;
         loop {
             let response = self.handler.call_tool(params.clone(), self.request());

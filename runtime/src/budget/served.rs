@@ -1,5 +1,6 @@
 //! What a server serves, in the form that a budget measures.
 
+use rmcp::model;
 use serde_json::Value;
 use toolguide_rules::budget::{Sizes, ToolSizes, list_bytes};
 
@@ -8,6 +9,8 @@ use crate::catalog::Entry;
 /// Every tool that any caller could be served, and the instructions.
 pub struct Served {
     tools: Vec<ServedTool>,
+    /// The bytes of `tools/list`, which on demand has only some of them.
+    total: usize,
     instructions: String,
 }
 
@@ -17,13 +20,18 @@ struct ServedTool {
 }
 
 impl Served {
-    pub fn new<'a>(entries: impl IntoIterator<Item = &'a Entry>, instructions: String) -> Self {
+    pub fn new<'a>(
+        entries: impl IntoIterator<Item = &'a Entry>,
+        list: &[model::Tool],
+        instructions: String,
+    ) -> Self {
         let tool = |entry: &Entry| ServedTool {
             definition: serde_json::json!(entry.info.definition),
             location: entry.location(),
         };
         Self {
             tools: entries.into_iter().map(tool).collect(),
+            total: list_bytes(&list),
             instructions,
         }
     }
@@ -36,9 +44,7 @@ impl Served {
             })
         });
         Sizes {
-            total: list_bytes(&Vec::from_iter(
-                self.tools.iter().map(|tool| &tool.definition),
-            )),
+            total: self.total,
             instructions: &self.instructions,
             tools: tools.collect(),
         }

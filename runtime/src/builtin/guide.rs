@@ -1,12 +1,10 @@
 //! `get_tool_guide`: its definition and its answer.
 
-use std::sync::Arc;
-
 use serde::Serialize;
 use serde_json::json;
 use toolguide_rules::{GUIDE_CAP, GUIDE_TOOL, NAMES_PER_REQUEST};
 
-use crate::catalog::Entry;
+use crate::catalog::{Entry, Visible};
 use crate::tool::descriptor::{Args, Param, Tool};
 use crate::{Topic, text};
 
@@ -48,9 +46,9 @@ struct Answer<'a> {
 }
 
 #[derive(Serialize)]
-struct Named<'a> {
-    name: &'a str,
-    guide: &'a str,
+pub struct Named<'a> {
+    pub name: &'a str,
+    pub guide: &'a str,
 }
 
 #[derive(Default, Serialize)]
@@ -59,17 +57,17 @@ struct Deferred<'a> {
     topics: Vec<&'a str>,
 }
 
-/// The answer, as JSON text, for a caller who can see `entries` of the server named `server`.
-pub fn call(args: &mut Args, entries: &[Arc<Entry>], server: &str) -> String {
+/// The answer, as JSON text, for a caller who can see `visible` of the server named `server`.
+pub fn call(args: &mut Args, visible: &Visible, server: &str) -> String {
     let [tools, topics] =
         &[(); 2].map(|()| args.owned::<Option<Vec<String>>>().unwrap_or_default());
     if tools.is_empty() && topics.is_empty() {
-        return index(entries);
+        return index(visible);
     }
     let mut answer = Answer::default();
     let mut read = Vec::new();
     for name in first_names(tools) {
-        match find_tool(entries, server, name) {
+        match visible.meant_by(name, server) {
             Some(entry) if read.contains(&entry.info.name()) => {}
             Some(entry) => {
                 read.push(entry.info.name());
@@ -79,7 +77,7 @@ pub fn call(args: &mut Args, entries: &[Arc<Entry>], server: &str) -> String {
         }
     }
     for name in first_names(topics) {
-        let mut known = entries.iter().flat_map(|entry| entry.topics());
+        let mut known = visible.iter().flat_map(|entry| entry.topics());
         match known.find(|topic| topic.name.eq_ignore_ascii_case(name)) {
             Some(topic) => answer.add_topic(topic),
             None => note_unknown(&mut answer.unknown_topics, name),
@@ -87,7 +85,7 @@ pub fn call(args: &mut Args, entries: &[Arc<Entry>], server: &str) -> String {
     }
     if !answer.unknown_topics.is_empty() {
         answer.available_topics =
-            Some(all_topics(entries).iter().map(|topic| topic.name).collect());
+            Some(all_topics(visible).iter().map(|topic| topic.name).collect());
     }
     let not_read = [tools, topics].map(|names| names.len().saturating_sub(NAMES_PER_REQUEST));
     answer.names_not_read = Some(not_read[0] + not_read[1]).filter(|&count| count > 0);
@@ -101,12 +99,7 @@ impl<'a> Answer<'a> {
         let Some(guide) = &entry.guide else {
             return self.no_separate_guide.push(name);
         };
-        let mut topics: Vec<&Topic> = Vec::new();
-        for topic in guide.topics {
-            if !self.has(topic) && !topics.contains(&topic) {
-                topics.push(topic);
-            }
-        }
+        let topics = Vec::from_iter(entry.topics().filter(|topic| !self.has(topic)));
         if self.chars + guide.chars + topics.iter().map(|topic| topic.chars).sum::<usize>()
             > GUIDE_CAP
         {
@@ -153,45 +146,16 @@ fn note_unknown<'a>(unknown: &mut Vec<&'a str>, name: &'a str) {
     }
 }
 
-/// The tool called `name`, or the one with the longest name that follows a client's prefix in it.
-fn find_tool<'e>(entries: &'e [Arc<Entry>], server: &str, name: &str) -> Option<&'e Entry> {
-    let is_prefix = |prefix: &str| {
-        // A lone `_` also joins words, and `delete_user` is not a spelling of `user`.
-        let is_label = || {
-            let [prefix, server] =
-                [text::cut(prefix, 128), server].map(|text| text.to_lowercase().replace('-', "_"));
-            prefix
-                .strip_suffix('_')
-                .is_some_and(|label| label.starts_with("mcp_") || label.ends_with(&server))
-        };
-        prefix.is_empty()
-            || prefix.ends_with("__")
-            || prefix.ends_with(['.', ':', '/'])
-            || is_label()
-    };
-    let matches = entries.iter().filter(|entry| {
-        let known = entry.info.name();
-        let parts = name
-            .len()
-            .checked_sub(known.len())
-            .and_then(|at| name.split_at_checked(at));
-        parts.is_some_and(|(prefix, rest)| rest.eq_ignore_ascii_case(known) && is_prefix(prefix))
-    });
-    matches
-        .max_by_key(|entry| entry.info.name().len())
-        .map(|entry| &**entry)
-}
-
-fn all_topics(entries: &[Arc<Entry>]) -> Vec<&'static Topic> {
-    let mut topics: Vec<_> = entries.iter().flat_map(|entry| entry.topics()).collect();
+fn all_topics(visible: &Visible) -> Vec<&'static Topic> {
+    let mut topics: Vec<_> = visible.iter().flat_map(|entry| entry.topics()).collect();
     topics.sort_by_key(|topic| topic.name);
     topics.dedup_by_key(|topic| topic.name);
     topics
 }
 
-fn index(entries: &[Arc<Entry>]) -> String {
-    let tools = entries.iter().filter(|entry| entry.guide.is_some());
-    let topics = all_topics(entries).into_iter();
+fn index(visible: &Visible) -> String {
+    let tools = visible.iter().filter(|entry| entry.guide.is_some());
+    let topics = all_topics(visible).into_iter();
     let topics = topics.map(|topic| json!({ "name": topic.name, "summary": topic.summary }));
     json!({
         "tools_with_guides": tools.map(|entry| entry.info.name()).collect::<Vec<_>>(),

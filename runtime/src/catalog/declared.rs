@@ -6,6 +6,7 @@ use rmcp::model::{self, MetaObject, ToolAnnotations};
 use serde::de::DeserializeOwned;
 use toolguide_rules::{Description, Guide, MARKER, check_question};
 
+use super::entry::ALWAYS_LOAD;
 use super::types::Types;
 use super::{Builtin, Entry, Runner, Signature, Style, ToolInfo, wrapped};
 use crate::json::Object;
@@ -74,6 +75,8 @@ pub fn entry(
             tags: tool.tags,
         },
         guide: None,
+        notes: Vec::new(),
+        guide_key: None,
         runner: Runner::Declared {
             tool,
             signature: Box::new(signature),
@@ -122,7 +125,7 @@ fn definition(tool: &Tool) -> Result<model::Tool, String> {
         definition
             .meta
             .get_or_insert_default()
-            .insert("anthropic/alwaysLoad".into(), true.into());
+            .insert(ALWAYS_LOAD.into(), true.into());
     }
     Ok(definition)
 }

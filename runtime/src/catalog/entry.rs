@@ -3,9 +3,10 @@
 use rmcp::model;
 use toolguide_rules::{Description, Guide, POINTER, chars, check_head, check_unsplit};
 
-use super::Signature;
+use super::{Class, Signature, guide_key};
 use crate::json;
 use crate::schema::Shape;
+use crate::search::Labels;
 use crate::tool::descriptor::Tool;
 use crate::tool::topic::{Topic, check_guide};
 
@@ -46,9 +47,16 @@ pub fn is_read_only(tool: &model::Tool) -> bool {
         == Some(true)
 }
 
+/// The member of a tool's `_meta` that keeps it in every list.
+pub const ALWAYS_LOAD: &str = "anthropic/alwaysLoad";
+
 pub struct Entry {
     pub info: ToolInfo,
     pub guide: Option<ServedGuide>,
+    /// What its guide says of each parameter, by path.
+    pub notes: Vec<(String, String)>,
+    /// What a call must bring, under `guide_first`.
+    pub guide_key: Option<String>,
     pub runner: Runner,
 }
 
@@ -72,6 +80,9 @@ pub enum Runner {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Builtin {
     Guide,
+    Find,
+    /// The runner of tools up to this class.
+    Run(Class),
 }
 
 /// The settings that change how every tool is served.
@@ -79,6 +90,7 @@ pub enum Builtin {
 pub struct Style {
     pub strip_defaults: bool,
     pub full_descriptions: bool,
+    pub on_demand: bool,
 }
 
 impl Entry {
@@ -90,18 +102,47 @@ impl Entry {
                 tags: &[],
             },
             guide: None,
+            notes: Vec::new(),
+            guide_key: None,
             runner: Runner::Wrapped,
         }
     }
 
-    pub fn is_built_in(&self) -> bool {
-        matches!(
-            self.runner,
-            Runner::Declared {
-                builtin: Some(_),
-                ..
-            }
-        )
+    pub fn builtin(&self) -> Option<Builtin> {
+        match self.runner {
+            Runner::Declared { builtin, .. } => builtin,
+            Runner::Wrapped => None,
+        }
+    }
+
+    /// The class that it may run, if it is a runner.
+    pub fn runs(&self) -> Option<Class> {
+        match self.builtin()? {
+            Builtin::Run(class) => Some(class),
+            _ => None,
+        }
+    }
+
+    pub fn class(&self) -> Class {
+        Class::of(&self.info.definition)
+    }
+
+    pub fn is_always_loaded(&self) -> bool {
+        let meta = self.info.definition.meta.as_ref();
+        meta.and_then(|meta| meta.get(ALWAYS_LOAD)?.as_bool()) == Some(true)
+    }
+
+    pub fn labels(&self) -> Labels<'_> {
+        Labels {
+            name: self.info.name(),
+            tags: self.info.tags,
+            module: match self.runner {
+                Runner::Declared { tool, .. } => {
+                    tool.module.rsplit_once("::").map(|(_, last)| last)
+                }
+                Runner::Wrapped => None,
+            },
+        }
     }
 
     /// Whether it is a plain `fn`.
@@ -124,13 +165,16 @@ impl Entry {
         }
     }
 
-    pub fn topics(&self) -> &'static [Topic] {
-        self.guide.as_ref().map_or(&[], |guide| guide.topics)
+    /// Each topic of its guide, once.
+    pub fn topics(&self) -> impl Iterator<Item = &'static Topic> + Clone + use<> {
+        let topics: &[Topic] = self.guide.as_ref().map_or(&[], |guide| guide.topics);
+        let numbered = topics.iter().enumerate();
+        numbered.filter_map(|(at, topic)| (!topics[..at].contains(topic)).then_some(topic))
     }
 
     pub fn location(&self) -> String {
         match &self.runner {
-            _ if self.is_built_in() => "built in".into(),
+            _ if self.builtin().is_some() => "built in".into(),
             Runner::Declared { tool, .. } => format!("{}:{}", tool.file, tool.line),
             Runner::Wrapped => "wrapped".into(),
         }
@@ -146,8 +190,16 @@ impl Entry {
         mistakes: &mut Vec<String>,
     ) {
         guide.text = description.guide().unwrap_or_default().to_owned();
-        let (head, text) = (description.head(), guide.to_string());
+        let (head, mut text) = (description.head(), guide.to_string());
+        // The cap is on the author's text, so the key's line is not counted.
         let size = chars(&text);
+        self.notes = guide.params;
+        if matches!(self.runner, Runner::Declared { tool, .. } if tool.guide_first) {
+            mistakes.extend(guide_key::add_to_schema(&mut self.info.definition).err());
+            let key = guide_key::digest(self.info.name(), &text, topics);
+            text += if text.is_empty() { "" } else { "\n\n" };
+            text += &guide_key::statement(self.guide_key.insert(key));
+        }
         let verdicts = [check_head(head), check_guide(size, topics)];
         mistakes.extend(
             verdicts

@@ -1,9 +1,12 @@
 //! The catalog: every served tool, checked and built once at start.
 
 mod binding;
+mod class;
 mod declared;
 mod edition;
 mod entry;
+mod guide_key;
+mod listing;
 mod signature;
 mod types;
 mod wrapped;
@@ -14,19 +17,25 @@ use std::sync::Arc;
 
 use rmcp::model;
 
+pub use class::Class;
 pub use edition::{Edition, Selector};
 pub use entry::{Builtin, Entry, Runner, Style, ToolInfo};
+pub use guide_key::GUIDE_KEY;
+pub use listing::{Listing, Visible};
 pub use signature::Signature;
 
 use crate::schema::Definitions;
 use crate::tool::descriptor::Tool;
 use crate::{Error, Result};
+use listing::Recent;
 use types::Types;
 
 pub struct Catalog {
-    /// The declared tools and, if one of them has a guide, the guide tool. Sorted by name.
-    pub entries: Vec<Arc<Entry>>,
-    pub guide_tool: Arc<Entry>,
+    /// The tools of `#[mcp_tool]`.
+    pub declared: Arc<Listing>,
+    /// The tools of our own that this server may serve.
+    builtins: Vec<Arc<Entry>>,
+    recent: Recent,
     pub definitions: Definitions,
     pub edition: Edition,
     style: Style,
@@ -37,7 +46,7 @@ impl Catalog {
     pub fn build(
         edition: Edition,
         style: Style,
-        guide_tool: &'static Tool,
+        builtins: &[(Builtin, &'static Tool)],
         wrapped: Option<&[model::Tool]>,
     ) -> Result<Self> {
         let mut tools: Vec<&Tool> = inventory::iter::<Tool>().collect();
@@ -45,7 +54,7 @@ impl Catalog {
         let mut mistakes = edition.unmatched(&tools, wrapped);
 
         let mut types = Types::default();
-        let mut entries = Vec::with_capacity(tools.len() + 1);
+        let mut entries = Vec::with_capacity(tools.len());
         for tool in tools.iter().filter(|&&tool| edition.keeps(&tool.into())) {
             match declared::entry(tool, None, style, &mut types) {
                 Ok(entry) => entries.push(Arc::new(entry)),
@@ -61,19 +70,24 @@ impl Catalog {
                 }
             }
         }
-        let guide_tool = declared::entry(guide_tool, Some(Builtin::Guide), style, &mut types)
-            .map_err(Error::Catalog)?;
+        let builtins = builtins.iter().map(|&(kind, tool)| {
+            declared::entry(tool, Some(kind), style, &mut types).map(Arc::new)
+        });
+        let builtins = builtins.collect::<Result<_, _>>().map_err(Error::Catalog)?;
         let mut catalog = Self {
-            entries,
-            guide_tool: Arc::new(guide_tool),
+            declared: Arc::default(),
+            builtins,
+            recent: Recent::default(),
             definitions: types.definitions,
             edition,
             style,
         };
-        catalog.entries = catalog.completed(catalog.entries.clone());
+        let entries = catalog.without_twins(entries, &mut mistakes);
+        catalog.declared = Listing::new(Vec::new(), entries).into();
 
-        let served = catalog.with_wrapped(wrapped.unwrap_or_default().to_vec(), &mut mistakes);
-        topic_twins(&served, &mut mistakes);
+        let listing = catalog.listing(wrapped.unwrap_or_default().to_vec(), &mut mistakes);
+        let served = listing.entries();
+        topic_twins(served, &mut mistakes);
         if served.is_empty() && mistakes.is_empty() && wrapped.is_some() {
             mistakes.push(match tools.is_empty() {
                 true => NO_TOOLS.into(),
@@ -86,11 +100,49 @@ impl Catalog {
             .ok_or(Error::Catalog(mistakes))
     }
 
+    /// The declared or built-in tool called `name`.
     pub fn get(&self, name: &str) -> Option<&Arc<Entry>> {
-        let at = self
-            .entries
-            .binary_search_by(|entry| entry.info.name().cmp(name));
-        at.ok().map(|at| &self.entries[at])
+        self.declared.get(name).or_else(|| self.builtin(name))
+    }
+
+    fn builtin(&self, name: &str) -> Option<&Arc<Entry>> {
+        self.builtins.iter().find(|entry| entry.info.name() == name)
+    }
+
+    /// The tool called `name` for a caller who sees `visible`, whether or not it is listed.
+    pub fn among<'a>(&'a self, visible: &'a Visible, name: &str) -> Option<&'a Arc<Entry>> {
+        let is_served = |entry: &&Arc<Entry>| entry.runs().is_some() || is_useful(entry, visible);
+        (self.builtin(name).filter(is_served)).or_else(|| visible.get(name))
+    }
+
+    /// Whether `tools/list` holds `entry`, for a caller who may see it.
+    pub fn lists(&self, entry: &Entry) -> bool {
+        !self.style.on_demand || entry.is_always_loaded()
+    }
+
+    pub fn is_on_demand(&self) -> bool {
+        self.style.on_demand
+    }
+
+    /// What `tools/list` holds for a caller who sees `visible`, in the order of their names.
+    pub fn listed<'a>(&'a self, visible: &'a Visible) -> Vec<&'a Entry> {
+        self.served(visible, |entry| self.lists(entry))
+    }
+
+    /// What [`listed`](Self::listed) would be if the server were not on demand.
+    pub fn whole<'a>(&'a self, visible: &'a Visible) -> Vec<&'a Entry> {
+        self.served(visible, |entry| {
+            !matches!(entry.builtin(), Some(Builtin::Find | Builtin::Run(_)))
+        })
+    }
+
+    fn served<'a>(&'a self, visible: &'a Visible, keep: impl Fn(&Entry) -> bool) -> Vec<&'a Entry> {
+        let builtins = self.builtins.iter();
+        let builtins = builtins.filter(|entry| is_useful(entry, visible));
+        let entries = visible.iter().chain(builtins).map(|entry| &**entry);
+        let mut entries = Vec::from_iter(entries.filter(|entry| keep(entry)));
+        entries.sort_by_key(|entry| entry.info.name());
+        entries
     }
 
     /// The entry for a wrapped tool, unless the edition leaves it out or it adds to `mistakes`.
@@ -106,43 +158,53 @@ impl Catalog {
             .ok()
     }
 
-    /// Every entry, with those of `tools` that can be served. The others add to `mistakes`.
-    pub fn with_wrapped(
-        &self,
-        tools: Vec<model::Tool>,
-        mistakes: &mut Vec<String>,
-    ) -> Vec<Arc<Entry>> {
-        let mut entries = self.entries.clone();
-        entries.extend(
-            tools
-                .into_iter()
-                .filter_map(|tool| self.wrapped(tool, mistakes))
-                .map(Arc::new),
-        );
-        let mut taken = HashMap::new();
-        for entry in entries {
-            match taken.entry(entry.info.name().to_lowercase()) {
-                Vacant(slot) => drop(slot.insert(entry)),
-                Occupied(first) => {
-                    let [first, second] = [first.get(), &entry]
-                        .map(|twin| format!("`{}` ({})", twin.info.name(), twin.location()));
-                    let fix = "rename one, or leave it out of this edition";
-                    mistakes.push(format!("{first} and {second} have one name; {fix}"));
-                }
-            }
+    /// The declared tools, with those of `tools` that can be served.
+    ///
+    /// The others add to `mistakes`, unless this same list was seen a short while ago.
+    pub fn listing(&self, tools: Vec<model::Tool>, mistakes: &mut Vec<String>) -> Arc<Listing> {
+        if tools.is_empty() {
+            return self.declared.clone();
         }
-        let entries = taken.into_values().collect();
-        self.completed(entries)
+        self.recent.get(tools, |tools| {
+            let mut entries = self.declared.entries().to_vec();
+            let wrapped = tools.iter().cloned();
+            entries.extend(wrapped.filter_map(|tool| self.wrapped(tool, mistakes).map(Arc::new)));
+            Listing::new(tools, self.without_twins(entries, mistakes))
+        })
     }
 
-    /// Sorts `entries`, with the guide tool among them exactly when one of them has a guide.
-    pub fn completed(&self, mut entries: Vec<Arc<Entry>>) -> Vec<Arc<Entry>> {
-        entries.retain(|entry| !entry.is_built_in());
-        if entries.iter().any(|entry| entry.guide.is_some()) {
-            entries.push(self.guide_tool.clone());
-        }
-        entries.sort_by(|a, b| a.info.name().cmp(b.info.name()));
+    /// `entries`, but for each one whose name an earlier or a built-in tool has, in any letter case.
+    fn without_twins(
+        &self,
+        mut entries: Vec<Arc<Entry>>,
+        mistakes: &mut Vec<String>,
+    ) -> Vec<Arc<Entry>> {
+        let key = |entry: &Entry| entry.info.name().to_lowercase();
+        let mut taken = HashMap::with_capacity(self.builtins.len() + entries.len());
+        taken.extend(self.builtins.iter().map(|own| (key(own), own.clone())));
+        entries.retain(|entry| match taken.entry(key(entry)) {
+            Vacant(slot) => {
+                slot.insert(entry.clone());
+                true
+            }
+            Occupied(first) => {
+                let [first, second] = [first.get(), entry]
+                    .map(|twin| format!("`{}` ({})", twin.info.name(), twin.location()));
+                let fix = "rename one, or leave it out of this edition";
+                mistakes.push(format!("{first} and {second} have one name; {fix}"));
+                false
+            }
+        });
         entries
+    }
+}
+
+/// Whether a built-in tool has anything to do for a caller who sees `visible`.
+fn is_useful(builtin: &Entry, visible: &Visible) -> bool {
+    match builtin.builtin() {
+        Some(Builtin::Guide) => visible.iter().any(|entry| entry.guide.is_some()),
+        Some(Builtin::Run(class)) => visible.iter().any(|entry| entry.class() == class),
+        _ => true,
     }
 }
 

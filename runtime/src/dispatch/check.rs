@@ -3,12 +3,10 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use rmcp::model::JsonObject;
-use toolguide_rules::POINTER;
 
-use super::Dispatcher;
 use super::record::{Ending, Record};
-use crate::catalog::{Entry, Runner};
-use crate::check::Problems;
+use super::{Dispatcher, refusal};
+use crate::catalog::{Entry, GUIDE_KEY, Runner};
 use crate::tool::descriptor::Argument;
 use crate::tool::output::PANICKED;
 
@@ -34,10 +32,15 @@ impl Dispatcher {
         };
         let is_read = !self.settings.hooks.is_empty() || entry.question().is_some();
         let mut seen = is_read.then(JsonObject::new);
+        let mut arguments = arguments.unwrap_or_default();
+        let has_read_guide = entry.guide_key.as_ref().is_none_or(|key| {
+            let sent = arguments.shift_remove(GUIDE_KEY);
+            sent.is_some_and(|sent| sent == **key)
+        });
         // An author's `Deserialize` runs here.
         let checked = catch_unwind(AssertUnwindSafe(|| {
             signature.check(
-                arguments.unwrap_or_default(),
+                arguments,
                 &self.settings.ignored,
                 &self.catalog.definitions,
                 seen.as_mut(),
@@ -46,23 +49,21 @@ impl Dispatcher {
         Checked {
             arguments: seen,
             values: match checked {
+                Ok(checked) if !has_read_guide => {
+                    record.blame([GUIDE_KEY].into_iter());
+                    let reason =
+                        refusal::of_unread_guide(&self.catalog, entry, checked.err().as_ref());
+                    Err((Ending::Refused, reason))
+                }
                 Ok(Ok(values)) => Ok(values),
                 Ok(Err(problems)) => {
-                    record.blame(signature.at_fault(&problems));
-                    Err((Ending::Refused, refusal(entry, &problems)))
+                    let at_fault = Vec::from_iter(signature.at_fault(&problems));
+                    record.blame(at_fault.iter().copied());
+                    let reason = refusal::of_arguments(&self.catalog, entry, &problems, &at_fault);
+                    Err((Ending::Refused, reason))
                 }
                 Err(_) => Err((Ending::Failed, PANICKED.into())),
             },
         }
     }
-}
-
-fn refusal(entry: &Entry, problems: &Problems) -> String {
-    let name = entry.info.name();
-    let mut text =
-        format!("`{name}` did not run. Fix these arguments and call it again:{problems}");
-    if entry.guide.is_some() {
-        text.extend(["\n", POINTER.trim_start()]);
-    }
-    text
 }

@@ -1,14 +1,15 @@
 //! Stage one: the tools that a caller may know of, and the one that it names.
 
-use std::borrow::Cow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use rmcp::ErrorData;
 use rmcp::model::{self, JsonObject, ListToolsResult};
+use toolguide_rules::CATALOG_META;
 
 use super::Dispatcher;
-use crate::catalog::Entry;
+use crate::builtin::find::add_overview;
+use crate::catalog::{Builtin, Entry, Visible};
 use crate::lifecycle::warn;
 use crate::{Context, text};
 
@@ -18,33 +19,52 @@ pub struct Found {
     pub is_known: bool,
 }
 
+impl Found {
+    pub fn known(entry: Arc<Entry>) -> Self {
+        Self {
+            entry,
+            is_known: true,
+        }
+    }
+}
+
 impl Dispatcher {
     /// The tool that this caller may call by `name`.
     pub(super) async fn find(&self, name: &str, context: &Context) -> Result<Found, ErrorData> {
-        let known = |entry| Found {
-            entry,
-            is_known: true,
-        };
-        let is_guide_tool = name == self.catalog.guide_tool.info.name();
-        if !is_guide_tool && let Some(entry) = self.named(name) {
-            return match self.shows(&entry, context)? {
-                true => Ok(known(entry)),
-                false => Err(Box::pin(self.unknown(name, context)).await),
-            };
+        if let Some(entry) = self.shown(name, context)? {
+            return Ok(Found::known(entry));
         }
         let visible = Box::pin(self.visible(context)).await?;
-        if let Some(entry) = visible.iter().find(|entry| entry.info.name() == name) {
-            return Ok(known(entry.clone()));
+        if let Some(entry) = self.catalog.among(&visible, name) {
+            return Ok(Found::known(entry.clone()));
         }
         // A wrapped handler may answer to names that it does not list. If nothing is hidden, let it.
-        if self.wrapped.is_none() || self.hides_tools() || is_guide_tool {
-            return Err(unknown_among(name, &visible));
+        if self.wrapped.is_none() || self.hides_tools() || self.catalog.get(name).is_some() {
+            return Err(self.unknown_among(name, &visible));
         }
         let tool = model::Tool::new_with_raw(name.to_owned(), None, JsonObject::new());
         Ok(Found {
             entry: Entry::unsplit(tool).into(),
             is_known: false,
         })
+    }
+
+    /// The tool called `name`, if this caller may see it and that can be told without a list.
+    pub(super) fn shown(
+        &self,
+        name: &str,
+        context: &Context,
+    ) -> Result<Option<Arc<Entry>>, ErrorData> {
+        let Some(entry) = self.named(name) else {
+            return Ok(None);
+        };
+        let is_shown = match entry.builtin() {
+            // It is served only to a caller who can see a guide.
+            Some(Builtin::Guide) => false,
+            Some(_) => true,
+            None => self.shows(&entry, context)?,
+        };
+        Ok(is_shown.then_some(entry))
     }
 
     /// The tool called `name`, whoever asks, if that can be told without listing the wrapped handler.
@@ -65,11 +85,8 @@ impl Dispatcher {
         catch_unwind(all).map_err(|_| ErrorData::internal_error("`visible_if` panicked", None))
     }
 
-    /// The tools that this caller may know of. Lists, guides and suggestions all start here.
-    pub(super) async fn visible(
-        &self,
-        context: &Context,
-    ) -> Result<Cow<'_, [Arc<Entry>]>, ErrorData> {
+    /// The authors' tools that this caller may know of.
+    pub(super) async fn visible(&self, context: &Context) -> Result<Visible, ErrorData> {
         let wrapped = self.wrapped_tools(context).await?;
         self.visible_with(wrapped.tools, context)
     }
@@ -85,34 +102,33 @@ impl Dispatcher {
         &self,
         wrapped: Vec<model::Tool>,
         context: &Context,
-    ) -> Result<Cow<'_, [Arc<Entry>]>, ErrorData> {
-        let mut entries = Cow::Borrowed(&self.catalog.entries[..]);
-        if !wrapped.is_empty() {
-            let mut mistakes = Vec::new();
-            entries = self.catalog.with_wrapped(wrapped, &mut mistakes).into();
-            // One bad tool in a list that changes must not take the others with it.
-            for mistake in mistakes {
-                warn(format_args!("a tool is left out: {mistake}"));
-            }
+    ) -> Result<Visible, ErrorData> {
+        let mut mistakes = Vec::new();
+        let listing = self.catalog.listing(wrapped, &mut mistakes);
+        // One bad tool in a list that changes must not take the others with it.
+        for mistake in mistakes {
+            warn(format_args!("a tool is left out: {mistake}"));
         }
-        if !self.settings.visible_if.is_empty() {
-            let mut shown = Vec::new();
-            for entry in entries.iter() {
-                if !entry.is_built_in() && self.shows(entry, context)? {
-                    shown.push(entry.clone());
-                }
-            }
-            entries = self.catalog.completed(shown).into();
+        match self.settings.visible_if.is_empty() {
+            true => Ok(Visible::all(listing)),
+            false => Visible::only(listing, |entry| self.shows(entry, context)),
         }
-        Ok(entries)
     }
 
     /// The answer to `tools/list`. Where it has no cache hints, rmcp adds "private, and stale at once".
     pub(super) async fn list(&self, context: &Context) -> Result<ListToolsResult, ErrorData> {
         let wrapped = self.wrapped_tools(context).await?;
-        let entries = self.visible_with(wrapped.tools, context)?;
-        let tools = entries.iter().map(|entry| entry.info.definition.clone());
-        let mut list = ListToolsResult::with_all_items(tools.collect());
+        let visible = self.visible_with(wrapped.tools, context)?;
+        if self.catalog.is_on_demand() && context.meta().get(CATALOG_META) == Some(&true.into()) {
+            // It has no cache hints, so that no cache takes it for the list.
+            let entries = self.catalog.whole(&visible).into_iter();
+            let tools = entries.map(|entry| entry.info.definition.clone());
+            let mut list = ListToolsResult::with_all_items(tools.collect());
+            let meta = list.meta.get_or_insert_default();
+            meta.insert(CATALOG_META.into(), true.into());
+            return Ok(list);
+        }
+        let mut list = ListToolsResult::with_all_items(self.definitions(&visible));
         if let Some((ttl, scope)) = self.settings.list_cache {
             list.ttl_ms = Some(ttl.as_millis().try_into().unwrap_or(u64::MAX));
             list.cache_scope = Some(scope);
@@ -122,15 +138,34 @@ impl Dispatcher {
         Ok(list)
     }
 
+    /// The tools of `tools/list`, for a caller who sees `visible`.
+    pub fn definitions(&self, visible: &Visible) -> Vec<model::Tool> {
+        let define = |entry: &Entry| {
+            let mut definition = entry.info.definition.clone();
+            if entry.builtin() == Some(Builtin::Find) {
+                add_overview(&mut definition, visible);
+            }
+            definition
+        };
+        self.catalog
+            .listed(visible)
+            .into_iter()
+            .map(define)
+            .collect()
+    }
+
     pub(super) async fn unknown(&self, name: &str, context: &Context) -> ErrorData {
         match self.visible(context).await {
-            Ok(visible) => unknown_among(name, &visible),
+            Ok(visible) => self.unknown_among(name, &visible),
             Err(error) => error,
         }
     }
-}
 
-fn unknown_among(name: &str, visible: &[Arc<Entry>]) -> ErrorData {
-    let hint = text::did_you_mean(name, visible.iter().map(|entry| entry.info.name()));
-    ErrorData::invalid_params(format!("Unknown tool {}.{hint}", text::quote(name)), None)
+    fn unknown_among(&self, name: &str, visible: &Visible) -> ErrorData {
+        let listed = self.catalog.listed(visible).into_iter();
+        let builtins = listed.filter(|entry| entry.builtin().is_some());
+        let entries = visible.iter().map(|entry| &**entry).chain(builtins);
+        let hint = text::did_you_mean(name, entries.map(|entry| entry.info.name()));
+        ErrorData::invalid_params(format!("Unknown tool {}.{hint}", text::quote(name)), None)
+    }
 }

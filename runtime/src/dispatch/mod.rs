@@ -11,7 +11,9 @@ mod handler;
 mod hooks;
 mod permit;
 mod record;
+mod refusal;
 mod run;
+mod runner;
 mod settings;
 mod size;
 mod structured;
@@ -34,6 +36,7 @@ pub use permit::scopes_needed;
 pub use settings::{Factory, Settings};
 pub use wrapped::Wrapped;
 
+use crate::builtin::find::INSTRUCTION;
 use crate::catalog::Catalog;
 use crate::lifecycle::{Admission, Shutdown};
 use crate::{Context, Outcome};
@@ -74,12 +77,21 @@ impl Dispatcher {
     async fn stages(
         self: &Arc<Self>,
         name: &str,
-        arguments: Option<JsonObject>,
+        mut arguments: Option<JsonObject>,
         visit: &mut answer::Visit<'_>,
     ) -> Outcome {
         let (record, context) = (visit.record, visit.context);
         let found = self.find(name, context).await;
-        let found = found.inspect_err(|_| record.end(Ending::Refused))?;
+        let mut found = found.inspect_err(|_| record.end(Ending::Refused))?;
+        if let Some(class) = found.entry.runs() {
+            match self.unwrap(&found.entry, class, arguments, context).await {
+                Ok(inner) => (found, arguments) = (inner.0, Some(inner.1)),
+                Err(answer) => {
+                    record.end(Ending::Refused);
+                    return *answer;
+                }
+            }
+        }
         visit.entry = Some(found.entry.clone());
         if let Err(denial) = self.permit(found.entry.scopes(), context) {
             return denial.into_outcome();
@@ -99,16 +111,24 @@ impl Dispatcher {
     /// Whether this call could send its client anything but the answer.
     #[cfg(feature = "http")]
     pub fn may_reach_client(&self, call: &CallToolRequestParams) -> bool {
-        use crate::catalog::Runner;
-        match self.catalog.get(&call.name).map(|entry| &entry.runner) {
-            Some(Runner::Declared {
-                tool,
-                builtin: None,
-                ..
-            }) => {
-                !self.settings.hooks.is_empty()
+        use crate::catalog::{Builtin, Runner};
+        let mut entry = self.catalog.get(&call.name);
+        if entry.is_some_and(|entry| entry.runs().is_some()) {
+            let inner = call
+                .arguments
+                .as_ref()
+                .and_then(|it| it.get("name")?.as_str());
+            entry = inner.and_then(|name| self.catalog.get(name));
+        }
+        let settings = &self.settings;
+        match entry.map(|entry| &entry.runner) {
+            Some(Runner::Declared { tool, builtin, .. }) => {
+                !settings.hooks.is_empty()
                     || tool.confirm.is_some()
-                    || self.settings.states.shares_context(tool.params)
+                    || settings.states.shares_context(tool.params)
+                    // Built-in tools list the wrapped handler, and a ranker gets the context too.
+                    || builtin.is_some() && self.wrapped.is_some()
+                    || *builtin == Some(Builtin::Find) && settings.ranker.is_some()
             }
             _ => true,
         }
@@ -117,7 +137,7 @@ impl Dispatcher {
     /// Something that a caller needs scopes for, in the words of an error.
     #[cfg(feature = "http")]
     pub fn first_with_scopes(&self) -> Option<String> {
-        let mut entries = self.catalog.entries.iter();
+        let mut entries = self.catalog.declared.entries().iter();
         let entry = entries.find(|entry| !entry.scopes().is_empty())?;
         Some(format!("the tool `{}`", entry.info.name()))
     }
@@ -142,6 +162,10 @@ impl Dispatcher {
         info.server_info.version.clone_from(version);
         info.capabilities.tools.get_or_insert_default();
         info.instructions = instructions.clone().or(info.instructions);
+        if self.catalog.is_on_demand() {
+            let text = info.instructions.get_or_insert_default();
+            text.extend([if text.is_empty() { "" } else { "\n\n" }, INSTRUCTION]);
+        }
         info
     }
 }

@@ -12,8 +12,8 @@ use rmcp::model::{CallToolRequestParams, CallToolResponse, ErrorCode, JsonObject
 use tokio::time::{Instant, timeout_at};
 
 use super::record::{Ending, Record};
-use super::{Call, Dispatcher, size, structured};
-use crate::builtin::guide;
+use super::{Call, Dispatcher, Settings, refusal, size, structured};
+use crate::builtin::{find, guide};
 use crate::catalog::{Builtin, Entry, Runner};
 use crate::lifecycle::Phase;
 use crate::tool::descriptor::{Args, Argument, Body};
@@ -199,16 +199,24 @@ impl Run {
             Err(error) => return Output::Ready(Err(error)),
         };
         let mut args = Args::new(&mut values);
+        let Settings { name, ranker, .. } = &*self.dispatcher.settings;
         match builtin {
-            Builtin::Guide => {
-                guide::call(&mut args, &visible, &self.dispatcher.settings.name).into_output()
+            Builtin::Guide => guide::call(&mut args, &visible, name).into_output(),
+            Builtin::Find => {
+                let request = find::Request::read(&mut args);
+                let answer = request.answer(&visible, name, ranker.as_ref(), &self.context);
+                answer.await.into_output()
             }
+            Builtin::Run(_) => unreachable!("a runner is unwrapped before any other stage"),
         }
     }
 
     async fn call_wrapped(&self, arguments: Option<JsonObject>, is_known: bool) -> Outcome {
         let (name, context) = (self.entry.info.name(), &self.context);
         let mut params = CallToolRequestParams::new(name.to_owned());
+        let catalog = &self.dispatcher.catalog;
+        let is_unlisted = is_known && !catalog.lists(&self.entry);
+        let misnamed = is_unlisted && refusal::are_misnamed(&self.entry, arguments.as_ref());
         params.arguments = arguments;
         params.input_responses = context.input_responses().cloned();
         params.request_state = context.request_state().map(str::to_owned);
@@ -219,7 +227,12 @@ impl Run {
                 self.record.end(Ending::Refused);
                 Err(self.dispatcher.unknown(name, context).await)
             }
-            outcome => outcome,
+            mut outcome => {
+                if is_unlisted {
+                    refusal::add_to_wrapped(catalog, &self.entry, misnamed, &mut outcome);
+                }
+                outcome
+            }
         }
     }
 }

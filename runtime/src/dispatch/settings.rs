@@ -7,6 +7,7 @@ use futures_util::future::BoxFuture;
 use rmcp::model::CacheScope;
 
 use super::{Approvals, Call, RateLimit, Wrapped};
+use crate::builtin::Ranker;
 use crate::tool::supply::States;
 use crate::{Context, Outcome, ToolInfo};
 
@@ -23,6 +24,7 @@ pub struct Settings {
     pub ignored: Vec<String>,
     pub hooks: Vec<Hook>,
     pub visible_if: Vec<Predicate>,
+    pub ranker: Option<Ranker>,
     pub timeout: Option<Duration>,
     pub rate_limit: Option<RateLimit>,
     pub list_cache: Option<(Duration, CacheScope)>,

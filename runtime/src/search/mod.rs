@@ -1,6 +1,11 @@
-//! Finds tools by what they do, and describes them in few tokens.
+//! Finds tools by what they do, and describes them in few tokens. It knows nothing of a server.
 
+mod index;
+mod overview;
+mod rank;
 mod signature;
+mod words;
 
-#[allow(unused_imports)]
+pub use index::{Document, Index, best};
+pub use overview::{Labels, overview};
 pub use signature::signature;

@@ -7,6 +7,7 @@ use rmcp::model;
 
 use super::block_on;
 use crate::budget::{self, Mode, Script, Served};
+use crate::catalog::Visible;
 use crate::dispatch::Dispatcher;
 use crate::{Error, Result, Server};
 
@@ -79,7 +80,8 @@ impl Server {
 
 /// What a budget measures, given what the wrapped handler lists.
 pub(super) fn served(dispatcher: &Dispatcher, wrapped: Vec<model::Tool>) -> Served {
-    let entries = dispatcher.catalog.with_wrapped(wrapped, &mut Vec::new());
+    let visible = Visible::all(dispatcher.catalog.listing(wrapped, &mut Vec::new()));
+    let list = dispatcher.definitions(&visible);
     let instructions = dispatcher.info().instructions.unwrap_or_default();
-    Served::new(entries.iter().map(|entry| &**entry), instructions)
+    Served::new(dispatcher.catalog.whole(&visible), &list, instructions)
 }

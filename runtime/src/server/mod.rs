@@ -7,6 +7,7 @@ mod http;
 mod limits;
 #[cfg(feature = "oauth")]
 mod oauth;
+mod on_demand;
 mod start;
 mod way;
 

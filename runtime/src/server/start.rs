@@ -10,7 +10,7 @@ use toolguide_rules::check_unsplit;
 
 use super::{Server, Way};
 use crate::budget::check_at_start;
-use crate::builtin::guide;
+use crate::builtin;
 use crate::catalog::{Catalog, Runner};
 use crate::dispatch::{Dispatcher, Wrapped};
 use crate::lifecycle::Admission;
@@ -50,6 +50,10 @@ impl Server {
                           shows only to another; make it private";
             return Err(Error::Setting(reason.into()));
         }
+        if self.settings.ranker.is_some() && !self.style.on_demand {
+            let reason = "`rank_tools` ranks the search of an on-demand server; add `on_demand`";
+            return Err(Error::Setting(reason.into()));
+        }
         let wrapped = self.settings.wrap.as_ref().map(|make| make());
         let listed = match &wrapped {
             Some(wrapped) => list_at_start(&**wrapped).await,
@@ -58,7 +62,7 @@ impl Server {
         let catalog = Catalog::build(
             self.edition,
             self.style,
-            &guide::TOOL,
+            &builtin::tools(self.style.on_demand),
             listed.as_deref().ok(),
         )?;
         let dispatcher = Dispatcher {
@@ -80,7 +84,7 @@ impl Server {
 fn missing_states(dispatcher: &Dispatcher) -> Vec<String> {
     let states = &dispatcher.settings.states;
     let mut missing = BTreeMap::new();
-    for entry in &dispatcher.catalog.entries {
+    for entry in dispatcher.catalog.declared.entries() {
         if let Runner::Declared { tool, .. } = &entry.runner {
             for state in states.missing(tool.params) {
                 missing.entry(state).or_insert(entry);

@@ -14,12 +14,14 @@ mod confirm;
 mod descriptions;
 mod editions;
 mod faults;
+mod guide_first;
 mod guides;
 mod hooks;
 mod http;
 mod http_limits;
 mod methods;
 mod oauth;
+mod on_demand;
 mod oracle;
 mod process;
 mod results;
@@ -35,8 +37,14 @@ use serde_json::Value;
 use toolguide::Server;
 use toolguide::testing::Client;
 
+/// Set while one test runs the others again, to show that a runner's call is the same call.
+const THROUGH_RUNNERS: &str = "SUITE_THROUGH_RUNNERS";
+
 fn client(server: Server) -> Client {
-    Client::new(server).unwrap()
+    match std::env::var_os(THROUGH_RUNNERS) {
+        Some(_) => Client::new(server.on_demand()).unwrap().through_runners(),
+        None => Client::new(server).unwrap(),
+    }
 }
 
 /// One tool as `tools/list` serves it.

@@ -13,6 +13,7 @@ pages! {
     budget: "docs/budget.md",
     heads_and_guides: "docs/heads-and-guides.md",
     moving_from_rmcp: "docs/moving-from-rmcp.md",
+    on_demand: "docs/on-demand.md",
     serving: "docs/serving.md",
     signatures: "docs/signatures.md",
 }

@@ -6,6 +6,7 @@ mod completion;
 mod endpoint;
 mod file;
 mod question;
+mod reply;
 mod report;
 
 pub use endpoint::Endpoint;

@@ -1,6 +1,7 @@
 //! The two token counts of a definition: as a model gets it, and as it crosses the wire.
 
 use std::iter::Sum;
+use std::ops::{Add, Sub};
 
 use serde::Serializer;
 use serde_json::Value;
@@ -23,14 +24,42 @@ impl Cost {
         let model = tokens::recount(wire, json, &model_json(tool.definition()));
         Self { model, wire }
     }
+
+    /// The cost of text that is on the wire and reaches a model.
+    pub fn both(tokens: usize) -> Self {
+        Self {
+            model: tokens,
+            wire: tokens,
+        }
+    }
+}
+
+impl Add for Cost {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            model: self.model + other.model,
+            wire: self.wire + other.wire,
+        }
+    }
+}
+
+/// Each count stops at zero.
+impl Sub for Cost {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self {
+            model: self.model.saturating_sub(other.model),
+            wire: self.wire.saturating_sub(other.wire),
+        }
+    }
 }
 
 impl Sum for Cost {
     fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
-        all.fold(Self::default(), |a, b| Self {
-            model: a.model + b.model,
-            wire: a.wire + b.wire,
-        })
+        all.fold(Self::default(), Self::add)
     }
 }
 

@@ -30,12 +30,14 @@ pub mod escape;
 pub mod render;
 
 mod cost;
+mod origin;
 mod params;
 mod sentences;
 mod source;
 mod web;
 
 pub use manifest::{Manifest, Tool, Topic};
+pub use origin::Origin;
 pub use source::Source;
 
 /// Told how long work is going: the stage, how much of it is done, and of how much if known.

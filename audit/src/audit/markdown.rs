@@ -1,8 +1,9 @@
 //! The audit as Markdown, for a pull request or a job summary.
 
 use super::Report;
-use super::view::{MISSING, PAIRS, PARTS, PLACES, ROWS, TOOLS, more};
-use crate::escape::{markdown, markdown_code};
+use super::view::{MISSING, PAIRS, PARTS, PLACES, ROWS, STEPS, TOOLS, more};
+use crate::escape::{markdown, markdown_code, markdown_prose};
+use crate::origin;
 use crate::render::{markdown_table, number};
 
 impl Report {
@@ -15,11 +16,18 @@ impl Report {
         };
         let rest = |total, shown| more(total, shown).map(|more| format!("\n…{more}.\n"));
 
-        let mut out = format!(
-            "## Tool audit\n\n**{}** (`o200k_base`): {}.\n",
-            self.headline(),
-            self.counts().join(", ")
+        let mut out = String::from("## Tool audit\n");
+        out.extend(
+            self.headlines()
+                .iter()
+                .map(|line| format!("\n**{line}**\n")),
         );
+        if !self.tools.is_empty() {
+            out += &format!("\n{}.\n", self.counts().join(", "));
+        }
+        out += "\n";
+        out.extend(self.origin.to_markdown("Of"));
+        out += &format!("- Made: {}\n", origin::date());
         out.extend(
             self.caveats()
                 .iter()
@@ -28,10 +36,10 @@ impl Report {
         if self.tools.is_empty() {
             return out;
         }
-        out += "\n### Where the tokens go\n\n";
+        out += "\n### Where the tokens go (`o200k_base`)\n\n";
         out += &markdown_table(PARTS, self.parts());
         out.extend(
-            self.other_note()
+            self.metadata_note()
                 .map(|note| format!("\n{}\n", markdown(&note))),
         );
         out += "\n### Largest tools\n\n";
@@ -87,6 +95,13 @@ impl Report {
             }
             out.extend(more(findings.len(), places).map(|more| format!("- …{more}\n")));
         }
+
+        out += &format!("\n### {STEPS}\n\n");
+        for (step, rank) in self.steps.iter().zip(1..) {
+            let [action, how] = [&*step.action, step.how].map(markdown_prose);
+            out += &format!("{rank}. {action} **{}** {how}\n", self.saving(step));
+        }
+        out.extend(self.steps_note().map(|note| format!("\n{note}\n")));
         out
     }
 }

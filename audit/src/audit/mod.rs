@@ -1,4 +1,4 @@
-//! The audit of a manifest: sizes, overlap, missing descriptions and findings.
+//! The audit of a manifest: sizes, overlap, missing descriptions, findings, and what would save most.
 //!
 //! ```
 //! use toolguide_audit::{Manifest, audit, no_progress, overlap};
@@ -13,31 +13,37 @@
 mod clients;
 mod finding;
 mod markdown;
+mod missing;
 mod names;
 mod prose;
 mod rule;
 mod schemas;
 mod size;
+mod steps;
+mod subschemas;
 mod text;
 mod view;
 
-use std::collections::HashSet;
 use std::thread;
 
 use serde::Serialize;
-use serde_json::Value;
 
 use crate::answers::Answers;
 use crate::overlap::{self, Pair, Settings};
-use crate::{Manifest, Progress, Tool, params};
+use crate::{Manifest, Origin, Progress, Tool};
 pub use finding::Finding;
+pub use missing::Missing;
 pub use rule::Rule;
 pub use size::{KeySize, Size, Sizes};
+pub use steps::Step;
+use steps::Tally;
 
 /// Everything that an audit found. It serializes to the JSON of `toolguide audit`.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Report {
+    /// What was audited.
+    pub origin: Origin,
     /// The totals.
     pub summary: Summary,
     /// Each tool's size, in the manifest's order.
@@ -53,6 +59,8 @@ pub struct Report {
     /// The sizes of the tools' answers, if the caller has [measured](crate::answers::measure) them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub answers: Option<Answers>,
+    /// The few changes that would save most, the best for a model first.
+    pub steps: Vec<Step>,
 }
 
 /// The totals of a report.
@@ -64,6 +72,9 @@ pub struct Summary {
     /// The sum of the tools' sizes.
     #[serde(flatten)]
     pub sizes: Sizes,
+    /// What an on-demand server lists. The rest of the report is about its whole catalog.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub listed: Option<Listed>,
     /// The key that adds most to what is neither description nor schema.
     pub largest_other_key: Option<KeySize>,
     /// How many pairs are flagged, listed or not.
@@ -72,6 +83,17 @@ pub struct Summary {
     pub unread_schemas: usize,
     /// Whether the manifest is one page, so that every count is a lower bound.
     pub lower_bound: bool,
+}
+
+/// The short list that an on-demand server gives in place of its catalog.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Listed {
+    /// How many tools it has.
+    pub tools: usize,
+    /// The sum of their sizes.
+    #[serde(flatten)]
+    pub sizes: Sizes,
 }
 
 /// One tool's size.
@@ -87,43 +109,31 @@ pub struct ToolSize {
     pub sizes: Sizes,
 }
 
-/// A tool or a parameter with no description, or a blank one.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Missing {
-    /// The tool's name.
-    pub tool: String,
-    /// Its server, in a map of servers.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub server: Option<String>,
-    /// The parameter's path, such as `filter.tags[].name`; `None` for the tool itself.
-    pub param: Option<String>,
-}
-
 /// Audits `manifest`.
 pub fn run(manifest: &Manifest, settings: &Settings, progress: Progress) -> Report {
     let tools = &manifest.tools;
-    let measure = |tool: &Tool| ToolSize {
-        name: tool.name().to_owned(),
-        server: tool.server.clone(),
-        sizes: Sizes::of(tool),
-    };
     thread::scope(|scope| {
-        let sizes = scope.spawn(|| tools.iter().map(measure).collect::<Vec<_>>());
+        let sizes = scope.spawn(|| measure(tools));
         let checks = scope.spawn(|| {
             (
-                tools.iter().flat_map(missing).collect(),
+                tools.iter().flat_map(missing::in_tool).collect(),
                 finding::all(manifest),
             )
         });
         let (overlapping_pairs, overlap) = overlap::search(tools, settings, progress);
         progress("measuring tools", 0, None);
-        let sizes = sizes.join().expect("measuring does not panic");
+        let (sizes, tally) = sizes.join().expect("measuring does not panic");
         let (missing_descriptions, findings) = checks.join().expect("the checks do not panic");
         Report {
+            origin: Origin::of(manifest),
+            steps: tally.steps(manifest, &sizes, &findings),
             summary: Summary {
                 tools: tools.len(),
                 sizes: sizes.iter().map(|tool| tool.sizes).sum(),
+                listed: manifest.on_demand.as_ref().map(|listed| Listed {
+                    tools: listed.len(),
+                    sizes: listed.iter().map(Sizes::of).sum(),
+                }),
                 largest_other_key: size::largest_other_key(tools),
                 overlapping_pairs,
                 unread_schemas: tools.iter().filter_map(Tool::unread_schema_key).count(),
@@ -139,28 +149,18 @@ pub fn run(manifest: &Manifest, settings: &Settings, progress: Progress) -> Repo
     })
 }
 
-fn missing(tool: &Tool) -> impl Iterator<Item = Missing> {
-    let itself = tool
-        .head()
-        .is_none_or(|head| head.trim().is_empty())
-        .then_some(None);
-    let params = tool.input_schema().map(undescribed).unwrap_or_default();
-    let params = params.into_iter().map(Some);
-    itself.into_iter().chain(params).map(|param| Missing {
-        tool: tool.short_name(),
-        server: tool.server.clone(),
-        param,
-    })
-}
-
-/// The paths that no declaration describes. A tag needs no words: it has only one value.
-fn undescribed(root: &Value) -> Vec<String> {
-    let params = params::all(root);
-    let (described, bare): (Vec<_>, Vec<_>) =
-        params.iter().partition(|param| param.is_described(root));
-    let mut settled: HashSet<_> = described.iter().map(|param| &param.path).collect();
-    bare.iter()
-        .filter(|param| param.tag(root).is_none() && settled.insert(&param.path))
-        .map(|param| param.path.clone())
-        .collect()
+/// Each tool's size, and what the steps would save on all of them.
+fn measure(tools: &[Tool]) -> (Vec<ToolSize>, Tally) {
+    let mut tally = Tally::default();
+    let measured = tools.iter().map(|tool| {
+        let json = tool.canonical_json();
+        let sizes = Sizes::with_json(tool, &json);
+        tally.add(tool, &json, &sizes);
+        ToolSize {
+            name: tool.name().to_owned(),
+            server: tool.server.clone(),
+            sizes,
+        }
+    });
+    (measured.collect(), tally)
 }

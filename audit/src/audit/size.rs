@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::iter::Sum;
-use std::ops::Add;
+use std::ops::{Add, Sub};
 
 use serde::Serialize;
 use serde_json::Value;
 
+use super::subschemas;
+use crate::cost::{Cost, model_json};
 use crate::{Tool, tokens};
 
 /// The size of some text.
@@ -22,10 +24,14 @@ pub struct Size {
 
 impl Size {
     fn of(text: &str) -> Self {
+        Self::with_tokens(text, tokens::count(text))
+    }
+
+    fn with_tokens(text: &str, tokens: usize) -> Self {
         Self {
             chars: text.chars().count(),
             bytes: text.len(),
-            tokens: tokens::count(text),
+            tokens,
         }
     }
 }
@@ -42,16 +48,34 @@ impl Add for Size {
     }
 }
 
+/// Each count stops at zero.
+impl Sub for Size {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self {
+            chars: self.chars.saturating_sub(other.chars),
+            bytes: self.bytes.saturating_sub(other.bytes),
+            tokens: self.tokens.saturating_sub(other.tokens),
+        }
+    }
+}
+
 /// The size of one or more definitions, and of their parts. Each part is measured by itself.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Sizes {
-    /// The canonical JSON of the whole definition.
+    /// The canonical JSON of the whole definition: its size on the wire.
     #[serde(flatten)]
     pub total: Size,
+    /// The same JSON with only the name, the description and the input schema: what a model gets.
+    pub for_model: Size,
     /// The description's text.
     pub description: Size,
     /// The input schema's compact JSON.
     pub input_schema: Size,
+    /// The text of the descriptions in the input schema, which counts them too.
+    pub parameter_descriptions: Size,
     /// The output schema's compact JSON.
     pub output_schema: Size,
 }
@@ -59,24 +83,54 @@ pub struct Sizes {
 impl Sizes {
     /// Measures `tool`.
     pub fn of(tool: &Tool) -> Self {
+        Self::with_json(tool, &tool.canonical_json())
+    }
+
+    /// Measures `tool`, whose canonical JSON is `json`.
+    pub(super) fn with_json(tool: &Tool, json: &str) -> Self {
+        let total = Size::of(json);
+        let for_model = model_json(tool.definition());
+        let model_tokens = tokens::recount(total.tokens, json, &for_model);
         let schema =
             |schema: Option<&Value>| schema.map(|s| Size::of(&s.to_string())).unwrap_or_default();
+        let described = tool
+            .input_schema()
+            .into_iter()
+            .flat_map(subschemas::descriptions);
         Self {
-            total: Size::of(&tool.canonical_json()),
+            total,
+            for_model: Size::with_tokens(&for_model, model_tokens),
             description: Size::of(tool.description().unwrap_or_default()),
             input_schema: schema(tool.input_schema()),
+            parameter_descriptions: described.map(Size::of).fold(Size::default(), Size::add),
             output_schema: schema(tool.output_schema()),
         }
     }
 
-    /// What the parts leave: names, annotations, other keys and punctuation.
-    pub fn other(&self) -> Size {
-        let parts = self.description + self.input_schema + self.output_schema;
-        Size {
-            chars: self.total.chars.saturating_sub(parts.chars),
-            bytes: self.total.bytes.saturating_sub(parts.bytes),
-            tokens: self.total.tokens.saturating_sub(parts.tokens),
+    pub(super) fn cost(&self) -> Cost {
+        Cost {
+            model: self.for_model.tokens,
+            wire: self.total.tokens,
         }
+    }
+
+    /// What the description and the two schemas leave: names, annotations, other keys and
+    /// punctuation.
+    pub fn other(&self) -> Size {
+        self.total - (self.description + self.input_schema + self.output_schema)
+    }
+
+    /// The tool descriptions, the parameter descriptions and the rest of what a model gets, which
+    /// add up to [`Sizes::for_model`]; then the output schemas and the metadata, which bring that
+    /// to the total.
+    pub(crate) fn parts(&self) -> [Size; 5] {
+        [
+            self.description,
+            self.parameter_descriptions,
+            self.for_model - (self.description + self.parameter_descriptions),
+            self.output_schema,
+            self.total - (self.for_model + self.output_schema),
+        ]
     }
 }
 
@@ -84,8 +138,10 @@ impl Sum for Sizes {
     fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
         all.fold(Self::default(), |a, b| Self {
             total: a.total + b.total,
+            for_model: a.for_model + b.for_model,
             description: a.description + b.description,
             input_schema: a.input_schema + b.input_schema,
+            parameter_descriptions: a.parameter_descriptions + b.parameter_descriptions,
             output_schema: a.output_schema + b.output_schema,
         })
     }

@@ -1,8 +1,11 @@
-//! The audit for a terminal: the summary first, then the worst of each kind.
+//! The audit for a terminal: the summary, the worst of each kind, and what would save most.
 
 use super::Report;
-use super::view::{MISSING, PAIRS, PARTS, PLACES, ROWS, TOOLS, more};
-use crate::render::{DIM, HEADING, WARN, number, paragraph, text_table};
+use super::view::{MISSING, PAIRS, PARTS, PLACES, ROWS, STEPS, TOOLS, more};
+use crate::render::{DIM, HEADING, WARN, number, paragraph, styled, text_table};
+
+/// A narrower terminal gets only the two figures of each tool.
+const WIDTH_OF_ALL_COLUMNS: u16 = 80;
 
 impl Report {
     /// The report for a terminal `width` columns wide. It shows the worst offenders, or with
@@ -14,33 +17,38 @@ impl Report {
             (ROWS, PLACES)
         };
         let heading = |title: &str| format!("\n{HEADING}{title}{HEADING:#}\n");
-        let aside = |text: &str, indent| {
-            format!(
-                "{DIM}{}{DIM:#}\n",
-                paragraph(text, indent, width).trim_end()
-            )
-        };
+        let aside = |text: &str, indent| styled(DIM, text, indent, width);
         let rest = |total, shown, indent| {
             let hint = if all { "" } else { " (--all)" };
             more(total, shown).map(|more| aside(&(more + hint), indent))
         };
 
-        let mut out = format!("{HEADING}{}{HEADING:#} (o200k_base)\n", self.headline());
-        out += &paragraph(&self.counts().join(", "), 0, width);
-        for caveat in self.caveats() {
-            out += &format!(
-                "{WARN}{}{WARN:#}\n",
-                paragraph(&caveat, 0, width).trim_end()
-            );
+        let mut out = String::new();
+        out.extend(
+            self.headlines()
+                .iter()
+                .map(|line| styled(HEADING, line, 0, width)),
+        );
+        if !self.tools.is_empty() {
+            out += &paragraph(&self.counts().join(", "), 0, width);
         }
+        out.extend(
+            self.caveats()
+                .iter()
+                .map(|caveat| styled(WARN, caveat, 0, width)),
+        );
         if self.tools.is_empty() {
             return out;
         }
-        out += &heading("Where the tokens go");
+        out += &heading("Where the tokens go (o200k_base)");
         out += &text_table(PARTS, self.parts(), width);
-        out.extend(self.other_note().map(|note| aside(&note, 2)));
+        out.extend(self.metadata_note().map(|note| aside(&note, 2)));
         out += &heading("Largest tools");
-        out += &text_table(TOOLS, self.largest_tools().take(rows), width);
+        let tools = self.largest_tools().take(rows);
+        out += &match width {
+            WIDTH_OF_ALL_COLUMNS.. => text_table(TOOLS, tools, width),
+            _ => text_table(two_figures(TOOLS), tools.map(two_figures), width),
+        };
         out.extend(rest(self.tools.len(), rows, 2));
 
         out.extend(self.answers.iter().map(|answers| answers.to_text(width)));
@@ -88,6 +96,19 @@ impl Report {
             }
             out.extend(rest(findings.len(), places, 6));
         }
+
+        out += &heading(STEPS);
+        for (step, rank) in self.steps.iter().zip(1..) {
+            let action = paragraph(&step.action, 5, width);
+            out += &format!("  {rank}.{}", &action[4..]);
+            out += &styled(HEADING, &self.saving(step), 5, width);
+            out += &aside(step.how, 5);
+        }
+        out.extend(self.steps_note().map(|note| aside(note, 2)));
         out
     }
+}
+
+fn two_figures<T>([tool, model, .., wire]: [T; 8]) -> [T; 3] {
+    [tool, model, wire]
 }

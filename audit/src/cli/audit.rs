@@ -22,7 +22,7 @@ const MISSING_DESCRIPTION: &str = "missing-description";
 /// Even `--all` stops here, for the sake of memory: 20,000 tools make 200 million pairs.
 const MOST_PAIRS: usize = 1_000_000;
 
-/// Report sizes, overlapping tools, missing descriptions, and what clients will refuse
+/// Report what the tools cost, which overlap, what clients will refuse, and what would save most
 ///
 /// Exits with 1 only for a rule named by --deny.
 #[derive(clap::Args)]
@@ -68,6 +68,7 @@ impl Args {
         let mut report =
             progress::show(|progress| audit::run(&manifest, &self.settings(), progress));
         report.answers = answers;
+        report.origin.source = Some(self.source.source()?.to_string());
         report
             .findings
             .retain(|finding| !self.allows(finding.rule.id()));

@@ -49,6 +49,8 @@ impl Args {
                 false => Diff::between(&old, &new),
             }
         });
+        diff.origin.old.source = Some(from.to_string());
+        diff.origin.new.source = Some(to.to_string());
         diff.allow(&self.allow);
         if self.all {
             diff.ungroup();

@@ -4,13 +4,17 @@ use super::entries::Entry;
 use super::view::{GROUPING_NOTE, RENAMES, RENAMES_CAVEAT};
 use super::{Diff, RenameHint};
 use crate::escape::{markdown, markdown_code, markdown_prose};
+use crate::origin;
 use crate::render::number;
 
 impl Diff {
     /// The report as Markdown.
     pub fn to_markdown(&self) -> String {
         let (sizes, verdict) = (self.headlines().join("; "), self.verdict());
-        let mut out = format!("# Tool changes\n\n{sizes}\n\n**{verdict}**\n");
+        let mut out = format!("# Tool changes\n\n{sizes}\n\n**{verdict}**\n\n");
+        out.extend(self.origin.old.to_markdown("Old"));
+        out.extend(self.origin.new.to_markdown("New"));
+        out += &format!("- Made: {}\n", origin::date());
         for note in &self.notes {
             out += &format!("\n> {}\n", markdown_prose(note));
         }

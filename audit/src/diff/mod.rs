@@ -38,10 +38,11 @@ use std::thread;
 use serde::Serialize;
 
 pub use change::{Change, Class, Kind, Rewording};
+pub(crate) use entries::Section;
 pub use renames::RenameHint;
 
-use crate::Manifest;
 use crate::cost::Cost;
+use crate::{Manifest, Origin};
 use versions::Versions;
 
 /// The validator recurses once for each reference in a chain. Untouched stack costs no memory.
@@ -51,6 +52,8 @@ const STACK_BYTES: usize = 256 << 20;
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Diff {
+    /// What was compared.
+    pub origin: Origins,
     /// The sizes of both sides, and the changes counted by class.
     pub summary: Summary,
     /// Breaking changes, then warnings, then compatible changes.
@@ -61,6 +64,15 @@ pub struct Diff {
     pub notes: Vec<String>,
     #[serde(skip)]
     groups_repeats: bool,
+}
+
+/// Where the two versions came from.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Origins {
+    /// The old version.
+    pub old: Origin,
+    /// The new version.
+    pub new: Origin,
 }
 
 /// A diff in numbers.
@@ -145,6 +157,10 @@ impl Diff {
         changes.sort_by_key(|change| change.class);
         let is_whole = !(lockstep || old.partial || new.partial);
         let mut diff = Self {
+            origin: Origins {
+                old: Origin::of(old),
+                new: Origin::of(new),
+            },
             summary: Summary {
                 old: sides[0],
                 new: sides[1],

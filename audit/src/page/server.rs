@@ -1,12 +1,9 @@
 //! Serves the page on loopback. It takes manifests as content, never as a path, a URL or a command.
 
-use std::collections::HashMap;
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 
 use axum::Router;
-use axum::body::Bytes;
-use axum::extract::multipart::MultipartError;
 use axum::extract::{DefaultBodyLimit, Multipart, Request};
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
@@ -16,9 +13,8 @@ use axum::routing::{get, post};
 use serde_json::json;
 
 use super::View;
-use crate::diff::Diff;
-use crate::manifest::{self, MAX_BYTES};
-use crate::{Manifest, audit, no_progress, overlap};
+use super::form::{Form, Refusal};
+use crate::manifest::MAX_BYTES;
 
 /// Two manifests, and the form around them.
 const MAX_BODY: usize = 2 * MAX_BYTES + (64 << 10);
@@ -47,8 +43,8 @@ impl Server {
     pub fn run(self) -> io::Result<()> {
         let routes = Router::new()
             .route("/", get(async || Html(View::Forms.to_html())))
-            .route("/audit", post(async |form| answer(form, audit).await))
-            .route("/diff", post(async |form| answer(form, diff).await))
+            .route("/audit", post(async |form| answer(form, Form::audit).await))
+            .route("/diff", post(async |form| answer(form, Form::diff).await))
             .layer(DefaultBodyLimit::max(MAX_BODY))
             .layer(middleware::from_fn(guard));
         self.listener.set_nonblocking(true)?;
@@ -95,47 +91,12 @@ fn is_from_the_page(headers: &HeaderMap) -> bool {
         && headers.get_all(header::ORIGIN).iter().all(is_own)
 }
 
-/// The fields of a form, by name.
-struct Form(HashMap<String, Bytes>);
-
-impl Form {
-    fn manifest(&self, field: &'static str) -> Result<Manifest, Refusal> {
-        let bytes = self.0.get(field).map_or(&[][..], |bytes| bytes);
-        Manifest::parse(bytes).map_err(|error| Refusal {
-            status: StatusCode::UNPROCESSABLE_ENTITY,
-            field: Some(field),
-            error: error.to_string(),
-        })
-    }
-}
-
-fn audit(form: Form) -> Result<String, Refusal> {
-    let settings = overlap::Settings::default();
-    let report = audit::run(&form.manifest("manifest")?, &settings, &no_progress);
-    Ok(View::audit(&report).to_json())
-}
-
-fn diff(form: Form) -> Result<String, Refusal> {
-    let (old, new) = (form.manifest("old")?, form.manifest("new")?);
-    let report = match form.0.contains_key("lockstep") {
-        true => Diff::lockstep(&old, &new),
-        false => Diff::between(&old, &new),
-    };
-    Ok(View::diff(&report).to_json())
-}
-
 async fn answer(
-    mut fields: Multipart,
+    fields: Multipart,
     work: fn(Form) -> Result<String, Refusal>,
 ) -> Result<Response, Refusal> {
-    let mut form = HashMap::new();
-    while let Some(field) = fields.next_field().await? {
-        form.insert(
-            field.name().unwrap_or_default().to_owned(),
-            field.bytes().await?,
-        );
-    }
-    let view = tokio::task::spawn_blocking(move || work(Form(form))).await;
+    let form = Form::read(fields).await?;
+    let view = tokio::task::spawn_blocking(move || work(form)).await;
     Ok(as_json(view.expect("making a report does not panic")?))
 }
 
@@ -143,39 +104,8 @@ fn as_json(json: String) -> Response {
     ([(header::CONTENT_TYPE, "application/json")], json).into_response()
 }
 
-/// Why there is no report, and the field of the form that is to blame.
-struct Refusal {
-    status: StatusCode,
-    field: Option<&'static str>,
-    error: String,
-}
-
-impl Refusal {
-    fn too_large() -> Self {
-        Self {
-            status: StatusCode::PAYLOAD_TOO_LARGE,
-            field: None,
-            error: manifest::Error::TooLarge.to_string(),
-        }
-    }
-}
-
-impl From<MultipartError> for Refusal {
-    fn from(error: MultipartError) -> Self {
-        match error.status() {
-            StatusCode::PAYLOAD_TOO_LARGE => Self::too_large(),
-            status => Self {
-                status,
-                field: None,
-                error: format!("the form could not be read: {}", error.body_text()),
-            },
-        }
-    }
-}
-
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
-        let body = json!({"error": self.error, "field": self.field});
-        (self.status, as_json(body.to_string())).into_response()
+        (self.status, as_json(json!(self).to_string())).into_response()
     }
 }

@@ -197,7 +197,7 @@ fn the_report_fits_the_terminal_and_leads_with_the_summary() {
         json!([{"name": "n".repeat(90), "inputSchema": {"properties": {"名".repeat(70): {}}}}]);
     let folder = Folder::new().with("m", long.to_string());
     let run = Run::of(folder.command("audit m").env("COLUMNS", "60"), b"");
-    assert!(run.stdout.starts_with("1 tool, "), "{}", run.stdout);
+    assert!(run.stdout.starts_with("1 tool: "), "{}", run.stdout);
     let width = |line: &str| line.chars().count() + line.matches('名').count();
     assert!(
         run.stdout.lines().all(|line| width(line) <= 60),

@@ -78,7 +78,7 @@ fn one_page_makes_every_count_a_lower_bound() {
         true
     );
     pipe(&page, "audit -")
-        .says("At least 1 tool, at least")
+        .says("At least 1 tool: at least")
         .says("at least 0 findings");
     pipe(&page, "docs -").exits(2).says("one page");
     pipe(&page, "budget b.txt - --update")

@@ -4,6 +4,7 @@ mod answers;
 mod audit;
 mod budget;
 mod call;
+mod cost;
 mod diff;
 mod docs;
 mod events;

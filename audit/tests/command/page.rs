@@ -6,7 +6,7 @@ use std::process::Child;
 
 use serde_json::{Value, json};
 
-use crate::support::{Folder, pipe, run};
+use crate::support::{Folder, column, pipe, run};
 
 const MANIFEST: &str = r#"[{"name": "ping"}]"#;
 
@@ -101,12 +101,10 @@ fn the_page_answers_only_on_loopback_and_to_itself() {
 #[test]
 fn the_forms_give_the_reports_of_the_commands() {
     let ui = Ui::start();
-    let printed = pipe(MANIFEST, "audit - --format json").stdout;
+    let mut printed = pipe(MANIFEST, "audit - --format json").json();
+    printed["origin"]["source"].take();
     let (_, view) = ui.post("/audit", &[("manifest", MANIFEST)]);
-    assert_eq!(
-        view["report"],
-        serde_json::from_str::<Value>(&printed).unwrap()
-    );
+    assert_eq!(view["report"], printed);
 
     let mut fields = vec![("old", MANIFEST), ("new", r#"[{"name": "pong"}]"#)];
     assert_eq!(ui.post("/diff", &fields).1["fails"], true);
@@ -120,7 +118,10 @@ fn a_path_or_a_url_is_read_as_content_and_a_configuration_is_refused() {
     let config = r#"{"mcpServers": {"a": {"command": "x", "env": {"KEY": "hunter2"}}}}"#;
     for content in ["tools.json", &format!("http://{}/", ui.address), config] {
         let (status, answer) = ui.post("/diff", &[("old", MANIFEST), ("new", content)]);
-        assert_eq!((status, &answer["field"]), (422, &json!("new")));
+        assert_eq!(
+            (status, column(&answer["faults"], "field")),
+            (422, vec!["new"])
+        );
         assert!(!answer.to_string().contains("hunter2"));
     }
     let request = format!("GET /tools.json HTTP/1.1\r\nHost: {}", ui.address);
@@ -153,13 +154,35 @@ fn an_html_report_holds_its_data_as_text_and_refers_to_nothing() {
         .with("a", json!([{"name": name}]).to_string())
         .with("b", MANIFEST);
     for (line, place) in [
-        ("audit a", "/tools/0/name"),
-        ("diff a b", "/changes/0/tool"),
+        ("audit a", "/report/tools/0/name"),
+        ("diff a b", "/sections/0/entries/0/places/0"),
     ] {
         let html = folder.run(&format!("{line} --format html")).stdout;
         let (_, data) = html.split_once(r#"id="view">"#).unwrap();
         let view: Value = serde_json::from_str(data.split('<').next().unwrap()).unwrap();
-        assert_eq!(view["report"].pointer(place).unwrap(), name);
+        assert_eq!(view.pointer(place).unwrap(), name);
         assert!(!html.contains("://") && !html.contains(['\u{1b}', '\u{9b}']));
     }
+}
+
+#[test]
+fn every_saved_report_names_its_sources_and_servers() {
+    let served = |version| {
+        json!({"serverInfo": {"name": "jobs", "version": version}, "tools": [{"name": "a"}]})
+            .to_string()
+    };
+    let folder = Folder::new().with("a", served("1")).with("b", served("2"));
+    let [a, b] = [("a", "jobs 1"), ("b", "jobs 2")]
+        .map(|(source, server)| json!({"source": source, "server": server}));
+    assert_eq!(folder.run("audit a --format json").json()["origin"], a);
+    assert_eq!(
+        folder.run("diff a b --format json").json()["origin"],
+        json!({"old": a, "new": b})
+    );
+    folder
+        .run("audit a --format markdown")
+        .says("- Of: `jobs 1` from `a`\n- Made: ");
+    folder
+        .run("diff a b --format markdown")
+        .says("- Old: `jobs 1` from `a`\n- New: `jobs 2` from `b`\n- Made: ");
 }

@@ -35,8 +35,8 @@ Breaking (30)
     If the server still takes null as "not given", as a toolguide server does, pass `--allow
     null_dropped`.
 
-Warnings (30)
-  annotation_changed  ×30 in 30 tools
+Compatible (30)
+  schema_rewritten  ×30 in 30 tools
     `title` is no longer set.
     at t0, t1, t2 and 27 more
 

@@ -91,3 +91,10 @@ fn a_removed_parameter_is_not_promised_to_work() {
             .ends_with("the server may refuse or ignore it.")
     );
 }
+
+#[test]
+fn the_title_of_an_input_schema_is_no_warning_but_that_of_a_parameter_is() {
+    let old = json!({"title": "Args", "properties": {"a": {"title": "Account"}}});
+    let diff = crate::diff_schemas(&old, &json!({"properties": {"a": {}}}));
+    assert_eq!(lines(&diff), ["annotation_changed a", "schema_rewritten"]);
+}

@@ -105,11 +105,14 @@ pub fn compare<'a>(
             continue;
         }
         is_readable &= !UNREAD.contains(&key);
+        let field = walk.field("");
         let kind = match walk.role {
+            // Generators put the name of a type here. The tool's own title is another key.
+            Role::Input if key == "title" && field.is_empty() => Kind::SchemaRewritten,
             Role::Input => input_kind(key, &now),
             Role::Output => output_kind(key, &was, &now),
         };
-        walk.report(change(kind, key, &walk.field(""), &was, &now));
+        walk.report(change(kind, key, &field, &was, &now));
     }
     is_readable
 }

@@ -1,31 +1,19 @@
 //! What the text and Markdown reports both say, as plain text.
 
+mod cost;
+
 use std::cmp::Reverse;
 
-use super::{Finding, Report, Size};
+use super::{Finding, Report};
 use crate::escape::shorten;
 use crate::render::Column::{self, Left, Right};
 use crate::render::{counted, number};
+pub(super) use cost::{PARTS, STEPS, TOOLS};
 
 /// How many rows of each table a short report shows, and how many places of each rule.
 pub(super) const ROWS: usize = 10;
 pub(super) const PLACES: usize = 3;
 
-pub(super) const PARTS: [Column; 5] = [
-    Left("Part"),
-    Right("Tokens"),
-    Right("Share"),
-    Right("Characters"),
-    Right("Bytes"),
-];
-pub(super) const TOOLS: [Column; 6] = [
-    Left("Tool"),
-    Right("Tokens"),
-    Right("Descr."),
-    Right("Input"),
-    Right("Output"),
-    Right("Other"),
-];
 pub(super) const PAIRS: [Column; 4] = [
     Left("Tool"),
     Left("Looks like"),
@@ -41,21 +29,6 @@ impl Report {
         } else {
             ""
         }
-    }
-
-    pub(super) fn headline(&self) -> String {
-        let (tools, tokens) = (self.summary.tools, self.summary.sizes.total.tokens);
-        let at_least = if self.summary.lower_bound {
-            "At least "
-        } else {
-            ""
-        };
-        format!(
-            "{at_least}{}, {}{}",
-            counted(tools, "tool"),
-            self.at_least(),
-            counted(tokens, "token")
-        )
     }
 
     /// The counts of pairs, missing descriptions and findings.
@@ -76,67 +49,15 @@ impl Report {
         }
         if self.summary.unread_schemas > 0 {
             let tools = counted(self.summary.unread_schemas, "tool");
-            caveats.push(format!("The parameters of {tools} are under an unknown key and were not checked. Their size counts as other."));
+            caveats.push(format!("The parameters of {tools} are under an unknown key and were not checked. Their size counts as metadata."));
+        }
+        if self.tools.is_empty() {
+            caveats.push("There are no tools, so there was nothing to check.".into());
+        }
+        if self.summary.listed.is_some() {
+            caveats.push("This server lists its tools on demand, so a model pays for most of them only when it finds them. The rest of this report is about the whole catalog.".into());
         }
         caveats
-    }
-
-    pub(super) fn parts(&self) -> [[String; 5]; 5] {
-        let sizes = &self.summary.sizes;
-        let row = |(part, size): (&str, Size)| {
-            let share = 100.0 * size.tokens as f64 / sizes.total.tokens.max(1) as f64;
-            [
-                part.into(),
-                number(size.tokens),
-                format!("{share:.0}%"),
-                number(size.chars),
-                number(size.bytes),
-            ]
-        };
-        [
-            ("descriptions", sizes.description),
-            ("input schemas", sizes.input_schema),
-            ("output schemas", sizes.output_schema),
-            ("other", sizes.other()),
-            ("total", sizes.total),
-        ]
-        .map(row)
-    }
-
-    /// Names the key behind "other" when one is a tenth of all bytes, as inline icons can be.
-    pub(super) fn other_note(&self) -> Option<String> {
-        let key = self.summary.largest_other_key.as_ref()?;
-        (key.bytes * 10 >= self.summary.sizes.total.bytes).then(|| {
-            format!(
-                "Of other, {} are under the key \"{}\".",
-                counted(key.bytes, "byte"),
-                key.key
-            )
-        })
-    }
-
-    pub(super) fn largest_tools(&self) -> impl Iterator<Item = [String; 6]> {
-        let mut tools: Vec<_> = self.tools.iter().collect();
-        tools.sort_by_key(|tool| Reverse(tool.sizes.total.tokens));
-        tools.into_iter().map(|tool| {
-            let sizes = tool.sizes;
-            let [total, description, input, output, other] = [
-                sizes.total,
-                sizes.description,
-                sizes.input_schema,
-                sizes.output_schema,
-                sizes.other(),
-            ]
-            .map(|size| number(size.tokens));
-            [
-                label(&tool.server, &tool.name),
-                total,
-                description,
-                input,
-                output,
-                other,
-            ]
-        })
     }
 
     pub(super) fn pairs(&self) -> impl Iterator<Item = [String; 4]> {

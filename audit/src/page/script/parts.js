@@ -4,6 +4,9 @@
 const HIDDEN = /[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff\u{e0000}-\u{e007f}]/gu;
 const visible = (text) => text.replace(HIDDEN, (c) => `\\u{${c.codePointAt(0).toString(16)}}`);
 
+/** Whether the copy for paper is being made, in which nothing is folded. */
+let printing = false;
+
 /** An element from `tag.class.class`, optional properties, and children. Falsy children are skipped. */
 function el(selector, ...children) {
   const [tag, ...classes] = selector.split(".");
@@ -51,7 +54,7 @@ function paged(parent, items, render, first) {
   const button = el("button.more", { onclick: () => add(500) });
   let shown = 0;
   function add(count) {
-    parent.append(...items.slice(shown, shown + count).map(render));
+    for (const item of items.slice(shown, shown + count)) parent.append(render(item));
     shown += count;
     const left = items.length - shown;
     button.hidden = left <= 0;
@@ -59,43 +62,33 @@ function paged(parent, items, render, first) {
   }
   parent.replaceChildren();
   // A button for the last two would take more room than they do.
-  add(items.length <= first + 2 ? items.length : first);
+  add(printing || items.length <= first + 2 ? items.length : first);
   return button;
 }
 
-/**
- * A table that sorts by any column with a `key`, and filters by its text columns.
- * A column has a `title`, and a `key` or a `cell` function of the row, or both.
- */
-function table(columns, rows, { sortBy = null, first = 10 } = {}) {
-  const body = el("tbody");
-  const foot = el(".foot");
-  const filter = el("input.filter", { type: "search", placeholder: "Filter", ariaLabel: "Filter rows", oninput: fill });
-  const cellClass = (column) => (column.numeric ? ".numeric" : "") + (column.class ? `.${column.class}` : "");
-  const heads = columns.map((column) => el(`th${cellClass(column)}`, { scope: "col" },
-    column.key ? el("button", { onclick: () => sort(column) }, column.title) : column.title));
-  let sorted = columns[sortBy];
-  let descending = true;
-
-  function sort(column) {
-    descending = column === sorted ? !descending : Boolean(column.numeric);
-    sorted = column;
-    fill();
-  }
-  function fill() {
-    const wanted = filter.value.trim().toLowerCase();
-    const texts = columns.filter((column) => column.key && !column.numeric);
-    const kept = rows.filter((row) => texts.some((column) => column.key(row).toLowerCase().includes(wanted)));
-    if (sorted) {
-      const order = sorted.numeric ? (a, b) => a - b : new Intl.Collator("en", { numeric: true }).compare;
-      kept.sort((a, b) => (descending ? -1 : 1) * order(sorted.key(a), sorted.key(b)));
-    }
-    heads.forEach((head, at) => (head.ariaSort = columns[at] !== sorted ? null : descending ? "descending" : "ascending"));
-    const cell = (column, row) => column.cell?.(row) ?? (column.numeric ? number(column.key(row)) : identifier(column.key(row)));
-    const line = (row) => el("tr", columns.map((column) => el(`td${cellClass(column)}`, cell(column, row))));
-    foot.replaceChildren(paged(body, kept, line, first), kept.length ? "" : el("p.empty", "No row matches."));
-  }
-  fill();
-  return [rows.length > first + 2 && filter, el(".scroll", el("table", el("thead", el("tr", heads)), body)), foot];
+/** A button that gives way to what `unfold` returns. */
+function fold(caption, unfold) {
+  if (printing) return unfold();
+  const onclick = () => {
+    const content = el("span.unfolded", { tabIndex: -1 }, unfold());
+    button.replaceWith(content);
+    content.focus({ preventScroll: true });
+  };
+  const button = el("button.fold", { onclick }, caption);
+  return button;
 }
 
+/** The first `shown` of `items`, and a button for the others. */
+function some(items, shown, render) {
+  const spaced = (part) => part.map((item) => [render(item), " "]);
+  if (items.length <= shown + 1) return spaced(items);
+  return [spaced(items.slice(0, shown)), fold(`and ${number(items.length - shown)} more`, () => spaced(items.slice(shown)))];
+}
+
+/** Says what a report is about, given a title for each of its origins, and when it was made. */
+function provenance(origins, date) {
+  const fact = (title, ...content) => el("div", el("dt", title), el("dd", content));
+  const named = ([title, { server, source }]) =>
+    fact(title, server && el("strong", server), server && source && " from ", source && identifier(source));
+  return el("dl.provenance", Object.entries(origins).map(named), fact("Made", date));
+}

@@ -1,4 +1,4 @@
-//! A tool as its function declares it, and the signatures that cannot be one.
+//! A tool, a prompt or a resource as its function declares it, and the signatures that cannot be one.
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
@@ -9,10 +9,12 @@ use syn::{
 };
 
 use crate::attr::{ArgKeys, ToolKeys};
+use crate::kind::Kind;
 use crate::text::Text;
 use crate::{cfg_attr, doc};
 
 pub struct Tool {
+    pub kind: Kind,
     pub ident: Ident,
     pub name: Text,
     pub description: Text,
@@ -40,36 +42,51 @@ pub enum Passing {
 }
 
 impl Tool {
-    pub fn parse(keys: TokenStream, attrs: &[Attribute], sig: &Signature) -> Result<Self> {
-        let mut keys = ToolKeys::parse(keys)?;
+    pub fn parse(
+        kind: Kind,
+        keys: TokenStream,
+        attrs: &[Attribute],
+        sig: &Signature,
+    ) -> Result<Self> {
+        let mut keys = ToolKeys::parse(kind, keys)?;
+        let noun = kind.noun();
         let ident = &sig.ident;
         let Some(description) = keys.description.take().or_else(|| doc::text(attrs)) else {
-            let message =
-                "this tool has no description; add `description = \"…\"` or a doc comment";
+            let message = format!(
+                "this {noun} has no description; add `description = \"…\"` or a doc comment"
+            );
             return Err(Error::new_spanned(ident, message));
         };
+        if kind == Kind::Resource && keys.uri.is_none() {
+            let message = "this resource has no URI; add one, such as `uri = \"notes://{id}\"`";
+            return Err(Error::new_spanned(ident, message));
+        }
         if sig.generics.type_params().count() + sig.generics.const_params().count() > 0 {
-            return Err(Error::new_spanned(&sig.generics, GENERIC));
+            return Err(Error::new_spanned(&sig.generics, generic(noun)));
         }
         if let Safety::Unsafe(keyword) = sig.safety {
-            let message = "a client cannot uphold an `unsafe` contract; make the tool safe";
+            let message =
+                format!("a client cannot uphold an `unsafe` contract; make the {noun} safe");
             return Err(Error::new_spanned(keyword, message));
         }
 
         let mut params = Vec::new();
         for input in &sig.inputs {
             match input {
-                FnArg::Typed(param) => params.push(Param::parse(param)?),
+                FnArg::Typed(param) => params.push(Param::parse(param, noun)?),
                 FnArg::Receiver(this) if matches!(this.kind, ReceiverKind::Reference(.., None)) => {
                 }
                 FnArg::Receiver(this) => {
-                    let message = "calls run side by side, so a tool takes `&self`; \
-                                   keep what changes behind a lock";
+                    let message = format!(
+                        "calls run side by side, so a {noun} takes `&self`; \
+                                   keep what changes behind a lock"
+                    );
                     return Err(Error::new_spanned(this, message));
                 }
             }
         }
         Ok(Self {
+            kind,
             ident: ident.clone(),
             name: keys.name.take().unwrap_or_else(|| name_of(ident)),
             description: description.plain(),
@@ -77,15 +94,17 @@ impl Tool {
             is_async: sig.asyncness.is_some(),
             takes_self: sig.receiver().is_some(),
             params,
-            output: output(sig)?,
+            output: output(sig, noun)?,
         })
     }
 }
 
-const GENERIC: &str = "a tool has one schema, so it cannot be generic; name concrete types";
+fn generic(noun: &str) -> String {
+    format!("a {noun} has one schema, so it cannot be generic; name concrete types")
+}
 
 impl Param {
-    fn parse(param: &PatType) -> Result<Self> {
+    fn parse(param: &PatType, noun: &str) -> Result<Self> {
         if inner_type(&param.ty, "Parameters").is_some() {
             let message = "rmcp's `Parameters` would become one nested argument; \
                            write `#[arg(flatten)] name: T` for the same schema";
@@ -98,7 +117,8 @@ impl Param {
                 return Err(Error::new_spanned(pattern, message));
             }
             pattern => {
-                let message = "a tool's parameter needs a plain name; take it apart in the body";
+                let message =
+                    format!("a {noun}'s parameter needs a plain name; take it apart in the body");
                 return Err(Error::new_spanned(pattern, message));
             }
         };
@@ -117,24 +137,26 @@ impl Param {
             doc: doc::text(&param.attrs).map(Text::plain),
             keys,
             cfgs: cfgs(&param.attrs),
-            passing: Passing::of(&param.ty)?,
+            passing: Passing::of(&param.ty, noun)?,
             is_supplied: is_supplied(&param.ty),
         })
     }
 }
 
 impl Passing {
-    fn of(ty: &Type) -> Result<Self> {
+    fn of(ty: &Type, noun: &str) -> Result<Self> {
         let tokens = ty.to_token_stream();
         if is_borrowed_str(ty) {
             Ok(Self::Str)
         } else if inner_type(ty, "Option").is_some_and(is_borrowed_str) {
             Ok(Self::OptionalStr)
         } else if holds(tokens.clone(), is_impl) {
-            Err(Error::new_spanned(ty, GENERIC))
+            Err(Error::new_spanned(ty, generic(noun)))
         } else if matches!(ungrouped(ty), Type::Reference(_)) || holds(tokens.clone(), is_borrow) {
-            let message = "only `&str` and `Option<&str>` are lent to a tool; take an owned type, \
-                           or `State<T>` for a value that the server holds";
+            let message = format!(
+                "only `&str` and `Option<&str>` are lent to a {noun}; take an owned type, \
+                           or `State<T>` for a value that the server holds"
+            );
             Err(Error::new_spanned(ty, message))
         } else {
             Ok(Self::Owned(tokens))
@@ -142,12 +164,12 @@ impl Passing {
     }
 }
 
-fn output(sig: &Signature) -> Result<TokenStream> {
+fn output(sig: &Signature, noun: &str) -> Result<TokenStream> {
     let ReturnType::Type(_, ty) = &sig.output else {
         return Ok(quote_spanned!(sig.ident.span()=> ()));
     };
     let message = if holds(quote!(#ty), is_impl) {
-        "name the type that this tool returns; for a future, write `async fn`"
+        &format!("name the type that this {noun} returns; for a future, write `async fn`")
     } else if holds(quote!(#ty), is_borrow) {
         "a result outlives the call's arguments; return an owned value or a `&'static str`"
     } else {

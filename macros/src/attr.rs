@@ -6,6 +6,7 @@ use syn::parse::{Parse, Parser};
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Error, Expr, Ident, LitBool, LitStr, Result, Token, bracketed, token};
 
+use crate::kind::Kind;
 use crate::text::Text;
 
 #[derive(Default)]
@@ -17,6 +18,8 @@ pub struct ToolKeys {
     pub head_says: Punctuated<Text, Token![,]>,
     pub tags: Punctuated<Text, Token![,]>,
     pub scopes: Punctuated<Text, Token![,]>,
+    pub uri: Option<Text>,
+    pub mime_type: Option<Text>,
     pub confirm: Option<Text>,
     pub answer_limit: Option<Expr>,
     /// The annotations that are written.
@@ -28,16 +31,26 @@ pub struct ToolKeys {
 }
 
 impl ToolKeys {
-    pub fn parse(tokens: TokenStream) -> Result<Self> {
+    pub fn parse(kind: Kind, tokens: TokenStream) -> Result<Self> {
         if tokens.clone().into_iter().count() == 1 && syn::parse2::<LitStr>(tokens.clone()).is_ok()
         {
-            return Err(Error::new_spanned(tokens, "write `description = \"…\"`"));
+            let key = if kind == Kind::Resource {
+                "uri"
+            } else {
+                "description"
+            };
+            return Err(Error::new_spanned(tokens, format!("write `{key} = \"…\"`")));
         }
         let mut keys = Self::default();
         let mut seen = Vec::new();
         let parser = meta::parser(|meta| {
             let key = once(&meta, &mut seen)?;
             match key.to_string().as_str() {
+                name if kind.keys().split(", ").all(|known| known != name) => {
+                    return Err(unknown(&key, kind.keys()));
+                }
+                "uri" => keys.uri = Some(meta.value()?.parse()?),
+                "mime_type" => keys.mime_type = Some(meta.value()?.parse()?),
                 "description" => keys.description = Some(meta.value()?.parse()?),
                 "name" => keys.name = Some(meta.value()?.parse()?),
                 "title" => keys.title = Some(Text::plain(meta.value()?.parse()?)),
@@ -53,16 +66,7 @@ impl ToolKeys {
                 "always_load" | "lenient" | "newest_last" | "guide_first" => {
                     keys.switches.push((key, flag(&meta)?))
                 }
-                "meta" | "icons" | "input_schema" => keys.given.push((key, meta.value()?.parse()?)),
-                _ => {
-                    return Err(unknown(
-                        &key,
-                        "description, name, title, read_only, destructive, idempotent, \
-                         open_world, topics, head_says, tags, scopes, confirm, answer_limit, \
-                         newest_last, guide_first, always_load, lenient, meta, \
-                         icons, input_schema",
-                    ));
-                }
+                _ => keys.given.push((key, meta.value()?.parse()?)),
             }
             Ok(())
         });

@@ -9,6 +9,7 @@ use syn::{Expr, ExprLit, ExprUnary, Lit, Result, UnOp};
 
 use crate::ast::{Param, Passing, Tool};
 use crate::attr::DefaultValue;
+use crate::kind::Kind;
 use crate::text::ungrouped;
 use crate::valid;
 
@@ -24,6 +25,7 @@ pub fn register(tool: &Tool, owner: Option<&TokenStream>) -> Result<TokenStream>
         .map(|owner| quote!(__tg::Param::of::<::toolguide::State<#owner>>("self", ""),));
     let params = tool.params.iter().map(param);
     let keys = keys(tool);
+    let submitted = submitted(tool);
     let place = quote_spanned!(tool.ident.span()=>
         module: ::core::module_path!(), file: ::core::file!(), line: ::core::line!()
     );
@@ -41,14 +43,44 @@ pub fn register(tool: &Tool, owner: Option<&TokenStream>) -> Result<TokenStream>
                 #keys
                 ..__tg::Tool::PLAIN
             };
-            __tg::submit!(__TOOL);
+            __tg::submit!(#submitted);
         };
     })
 }
 
+fn submitted(tool: &Tool) -> TokenStream {
+    if tool.kind == Kind::Tool {
+        return quote!(__TOOL);
+    }
+    let [uri, mime_type] = [&tool.keys.uri, &tool.keys.mime_type].map(|text| match text {
+        Some(text) => quote!(::core::option::Option::Some(#text)),
+        None => quote!(::core::option::Option::None),
+    });
+    quote!(__tg::Offer {
+        tool: __tg::Tool { read_only: ::core::option::Option::Some(true), ..__TOOL },
+        uri: #uri,
+        mime_type: #mime_type,
+    })
+}
+
+/// The call and its type, as a tool would return it.
+fn as_tool(tool: &Tool, call: TokenStream) -> (TokenStream, TokenStream) {
+    let output = &tool.output;
+    let returned = match tool.kind {
+        Kind::Tool => return (call, output.clone()),
+        Kind::Prompt => quote_spanned!(output.span()=> <#output as __tg::PromptOutput>),
+        Kind::Resource => quote_spanned!(output.span()=> <#output as __tg::ResourceOutput>),
+    };
+    let call = match tool.is_async {
+        true => quote!(__tg::FutureExt::map(#call, #returned::convert)),
+        false => quote!(#returned::convert(#call)),
+    };
+    (call, quote_spanned!(output.span()=> #returned::Converted))
+}
+
 /// The shim, and the descriptor's reference to it.
 fn shim(tool: &Tool, owner: Option<&TokenStream>) -> (TokenStream, TokenStream) {
-    let Tool { ident, output, .. } = tool;
+    let ident = &tool.ident;
     let path = owner.map(|owner| quote!(<#owner>::));
     let receiver = tool.takes_self.then(|| quote!(__args.receiver(),));
     let args = tool
@@ -59,7 +91,7 @@ fn shim(tool: &Tool, owner: Option<&TokenStream>) -> (TokenStream, TokenStream) 
             Passing::Str => quote!(#(#cfgs)* __args.str()),
             Passing::OptionalStr => quote!(#(#cfgs)* __args.optional_str()),
         });
-    let call = quote!(#path #ident(#receiver #(#args),*));
+    let (call, output) = as_tool(tool, quote!(#path #ident(#receiver #(#args),*)));
 
     let ([kind, erase], returns, call) = if tool.is_async {
         // On the name, where the compiler should say that a future is not `Send`.

@@ -10,6 +10,7 @@ use syn::{
 
 use crate::ast::{self, Tool};
 use crate::cfg_attr::{self, Case};
+use crate::kind::Kind;
 use crate::{doc, expand};
 
 /// Whether these are the keys that [`expand`] leaves on a method that it has registered.
@@ -37,8 +38,11 @@ pub fn expand(keys: TokenStream, item: TokenStream) -> TokenStream {
         let ImplItem::Fn(method) = item else { continue };
         let mut is_declared = false;
         for Case { cfgs, attrs } in cfg_attr::cases(method.attrs.clone(), matters) {
-            for attr in attrs.iter().filter(|attr| is_declaration(&attr.meta)) {
-                let registration = register(&attr.meta, &attrs, &method.sig, &owner);
+            for attr in &attrs {
+                let Some(kind) = Kind::of(&attr.meta) else {
+                    continue;
+                };
+                let registration = register(kind, &attr.meta, &attrs, &method.sig, &owner);
                 registrations.extend(quote!(#cfgs #registration));
                 is_declared = true;
             }
@@ -89,24 +93,20 @@ fn chosen_types(keys: TokenStream, block: &ItemImpl) -> Result<TokenStream> {
     Err(Error::new_spanned(open[0], message))
 }
 
-fn is_declaration(meta: &Meta) -> bool {
-    let last = meta.path().segments.last();
-    last.is_some_and(|last| last.ident == "mcp_tool")
-}
-
 /// Whether a registration depends on this attribute.
 fn matters(meta: &Meta) -> bool {
-    is_declaration(meta) || meta.path().is_ident("cfg") || doc::is_comment(meta)
+    Kind::of(meta).is_some() || meta.path().is_ident("cfg") || doc::is_comment(meta)
 }
 
 fn mark_as_done(meta: &mut Meta) {
-    if is_declaration(meta) {
+    if Kind::of(meta).is_some() {
         let path = meta.path();
         *meta = parse_quote!(#path(__registered));
     }
 }
 
 fn register(
+    kind: Kind,
     declaration: &Meta,
     attrs: &[Attribute],
     sig: &Signature,
@@ -117,7 +117,7 @@ fn register(
         _ => TokenStream::new(),
     };
     let cfgs = ast::cfgs(attrs);
-    let registration = Tool::parse(keys, attrs, sig)
+    let registration = Tool::parse(kind, keys, attrs, sig)
         .and_then(|tool| expand::register(&tool, Some(owner)))
         .map_or_else(Error::into_compile_error, |tokens| name_self(tokens, owner));
     quote!(#(#cfgs)* #registration)

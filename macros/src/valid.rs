@@ -6,14 +6,19 @@ use syn::{Error, Result};
 use toolguide_rules::{Review, check_guide, check_question};
 
 use crate::ast::{Param, Tool};
+use crate::kind::Kind;
 use crate::pinned;
 use crate::text::{Checks, Text, check};
 
 pub fn check(tool: &Tool) -> Result<Checks> {
     distinct_names(&tool.params)?;
     let mut checks = Checks::default();
-    check!(checks, check_tool_name, &tool.name);
-    pinned::check(&tool.name, &mut checks);
+    if tool.kind == Kind::Tool {
+        check!(checks, check_tool_name, &tool.name);
+        pinned::check(&tool.name, &mut checks);
+    } else {
+        check!(checks, check_topic_name, &tool.name);
+    }
     if let Some(title) = &tool.keys.title {
         check!(checks, check_unsplit, title);
     }
@@ -32,7 +37,14 @@ pub fn check(tool: &Tool) -> Result<Checks> {
     if let Some(text) = &tool.keys.confirm {
         question(text, &tool.params, &mut checks);
     }
-    if review_now(tool, &mut checks).is_none() {
+    if let Some(uri) = &tool.keys.uri {
+        // Only the compiler sees through an alias of `State`, so it checks even a literal.
+        let verdict = quote!(::toolguide::__private::check_uri(#uri, __TOOL.params));
+        checks.later(uri.origin(), verdict);
+    }
+    if tool.kind != Kind::Tool {
+        unsplit(tool, &mut checks);
+    } else if review_now(tool, &mut checks).is_none() {
         review_later(tool, &mut checks);
     }
     Ok(checks)
@@ -84,6 +96,16 @@ fn documented(tool: &Tool) -> impl Iterator<Item = (&Param, &Text)> {
     tool.params
         .iter()
         .filter_map(|param| Some((param, param.doc.as_ref()?)))
+}
+
+/// A prompt or a resource has no guide.
+fn unsplit(tool: &Tool, checks: &mut Checks) {
+    check!(checks, check_whole, &tool.description);
+    for (param, doc) in documented(tool) {
+        let (cfgs, mut of_param) = (&param.cfgs, Checks::default());
+        check!(of_param, check_unsplit, doc);
+        checks.declare(quote!(#(#cfgs)* const _: () = { #of_param };));
+    }
 }
 
 /// Reviews the texts here, unless one of them is not written out.

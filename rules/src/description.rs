@@ -124,3 +124,11 @@ const fn with_brackets(text: &str, at: usize) -> &str {
     }
     slice(text, start, end)
 }
+
+/// Text that is served whole says something, and has no marker.
+pub const fn check_whole(text: &str) -> Result<(), Mistake<'_>> {
+    match trim(text).is_empty() {
+        true => Err(Mistake::Blank),
+        false => check_unsplit(text),
+    }
+}

@@ -25,8 +25,9 @@ mod plain;
 mod question;
 mod review;
 mod text;
+mod uri;
 
-pub use description::{Description, check_unsplit};
+pub use description::{Description, check_unsplit, check_whole};
 pub use guide::Guide;
 pub use mistake::{Message, Mistake};
 pub use name::{check_param_name, check_scope, check_tool_name, check_topic_name};
@@ -35,6 +36,7 @@ pub use plain::{PlainCopy, copy_len, plain};
 pub use question::{Piece, Question, check_question};
 pub use review::{Review, check_answer_limit, check_guide, check_head, check_param, check_topic};
 pub use text::{chars, same};
+pub use uri::{UriPiece, UriTemplate};
 
 /// Splits a description into head and guide.
 pub const MARKER: &str = "<<GUIDE>>";

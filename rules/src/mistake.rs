@@ -61,6 +61,20 @@ pub enum Mistake<'a> {
     NotAParameter(&'a str),
     /// The package's build script did not see the tool of this name.
     Unpinned(&'a str),
+    /// This URI does not start with a scheme.
+    NoScheme(&'a str),
+    /// A URI cannot hold this character.
+    UriCharacter(&'a str),
+    /// This part of a URI starts with a brace, and is neither `{name}` nor `{+name}`.
+    UriExpression(&'a str),
+    /// This variable directly follows another.
+    AdjacentVariable(&'a str),
+    /// A URI has this variable twice.
+    RepeatedVariable(&'a str),
+    /// A resource's URI has no variable for this parameter.
+    NoVariable(&'a str),
+    /// A resource has no parameter for this variable.
+    NoParameter(&'a str),
 }
 
 impl Mistake<'_> {
@@ -156,6 +170,18 @@ impl Mistake<'_> {
             Self::NotAParameter(name) => m.text("the question shows ").quote(name).text(
                 ", which is not a parameter that the caller sends; use a parameter's advertised name",
             ),
+            Self::NoScheme(uri) => m.quote(uri).text(" has no scheme; start it with one, such as `notes://`"),
+            Self::UriCharacter(found) => m.text("a URI cannot hold ").quote(found).text("; percent-encode it"),
+            Self::UriExpression(text) => m.text("the brace at ").quote(text).text(
+                " opens no variable; write `{name}` for one segment or `{+name}` for a path, \
+                 with a name of ASCII letters, digits and `_`",
+            ),
+            Self::AdjacentVariable(name) => m.text("nothing shows where the variable ").quote(name).text(" starts; put a separator such as `/` before it"),
+            Self::RepeatedVariable(name) => m.text("the URI has the variable ").quote(name).text(" twice; give each its own name"),
+            Self::NoVariable(name) => m.text("the URI has no variable for the parameter ").quote(name).text(
+                "; add one in braces, or take `State<T>` for a value that the server holds",
+            ),
+            Self::NoParameter(name) => m.text("no parameter takes the URI's variable ").quote(name).text("; add one, or give one this name with `#[arg(rename)]`"),
             Self::Unpinned(name) => m.text("build.rs does not see the tool ").quote(name).text(
                 ", so the budget cannot pin it; give build.rs this module with `#[path = \"src/…\"] mod …;`, \
                  or move the tool to a crate that build.rs links. To only warn, as a packager may need to: \

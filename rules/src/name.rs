@@ -12,7 +12,7 @@ pub const fn check_tool_name(name: &str) -> Result<(), Mistake<'_>> {
     check(name, false)
 }
 
-/// A topic's name matches `[A-Za-z0-9_-]{1,64}`.
+/// The name of a topic, a prompt or a resource matches `[A-Za-z0-9_-]{1,64}`.
 pub const fn check_topic_name(name: &str) -> Result<(), Mistake<'_>> {
     check(name, false)
 }

@@ -1,7 +1,7 @@
 //! The template of a `confirm` question, such as `Delete task {task_id}?`.
 
-use crate::text::{same, trim};
-use crate::{Mistake, check_param_name, check_unsplit};
+use crate::text::same;
+use crate::{Mistake, check_param_name, check_whole};
 
 /// One part of a [`Question`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,10 +54,7 @@ pub const fn check_question<'a>(
     mut template: &'a str,
     params: Option<&[&str]>,
 ) -> Result<(), Mistake<'a>> {
-    if trim(template).is_empty() {
-        return Err(Mistake::Blank);
-    }
-    if let Err(mistake) = check_unsplit(template) {
+    if let Err(mistake) = check_whole(template) {
         return Err(mistake);
     }
     while !template.is_empty() {

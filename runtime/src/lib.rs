@@ -59,6 +59,7 @@
 //! |---|---|
 //! | share a guide among tools | [`topic!`] |
 //! | return structured data | [`Json`] |
+//! | serve prompts and resources | [`macro@mcp_prompt`], [`macro@mcp_resource`] |
 //! | reach a database or a client | [`State`], [`macro@mcp_tools`], [`Context`] |
 //! | serve a subset, add hooks, or adopt an rmcp server | [`Server`] |
 //! | serve HTTP | `Server::serve_http`, with the `http` feature |
@@ -97,7 +98,7 @@ pub use auth::OAuth;
 pub use auth::Rejection;
 pub use budget::BudgetError;
 pub use builtin::Search;
-pub use catalog::ToolInfo;
+pub use catalog::{Kind, ToolInfo};
 pub use dispatch::{Call, Handler};
 pub use error::{Error, Result};
 pub use lifecycle::Shutdown;
@@ -176,7 +177,43 @@ pub use {rmcp, schemars, serde, serde_json};
 /// topics 24,000. Any other tool is served whole.
 pub use toolguide_macros::mcp_tool;
 
-/// Lets the [`#[mcp_tool]`](mcp_tool) methods of an `impl` block take `&self`.
+/// Declares a function as a prompt, which a user picks in a client.
+///
+/// ```
+/// /// Reviews a slow query.
+/// #[toolguide::mcp_prompt]
+/// fn review(/** The SQL text. */ query: String) -> String {
+///     format!("Explain why this is slow, and propose an index:\n{query}")
+/// }
+/// ```
+///
+/// Parameters are [a tool's](mcp_tool#parameters), and so are the keys `description`, `name`,
+/// `title`, `tags`, `scopes`, `meta` and `icons`. Clients complete an enum or a `bool`.
+///
+/// It returns text or rmcp's `ContentBlock` as the user's message, a `PromptMessage`, a `Vec` of
+/// blocks or messages, `GetPromptResult`, `InputRequiredResult`, or a `Result` of those.
+pub use toolguide_macros::mcp_prompt;
+
+/// Declares a function as a resource, or as a resource template if its `uri` has variables.
+///
+/// ```
+/// /// One of the team's notes.
+/// #[toolguide::mcp_resource(uri = "notes://{id}", mime_type = "text/markdown")]
+/// fn note(id: usize) -> Option<&'static str> {
+///     ["# Welcome"].get(id).copied()
+/// }
+/// ```
+///
+/// `{name}` matches within one segment, and `{+name}` any text. Each variable is one parameter.
+/// Its value is percent-decoded once and checked as a tool's argument is, and a `..` segment in
+/// it is refused. The other keys are [a prompt's](mcp_prompt).
+///
+/// It returns text, bytes, [`Json`], rmcp's `ResourceContents` or a `Vec` of them,
+/// `ReadResourceResult`, `InputRequiredResult`, or an `Option` or a `Result` of those. `None`
+/// means that there is no such resource.
+pub use toolguide_macros::mcp_resource;
+
+/// Lets the tools, prompts and resources of an `impl` block take `&self`.
 ///
 /// The receiver is the value of that type given to [`Server::state`].
 ///
@@ -242,6 +279,7 @@ pub mod __private {
     pub use std::boxed::Box;
     pub use std::string::String;
 
+    pub use futures_util::FutureExt;
     pub use inventory::submit;
     pub use toolguide_rules as rules;
 
@@ -250,5 +288,6 @@ pub mod __private {
     pub use crate::tool::descriptor::{
         Args, Async, Blocking, Param, Running, Tool, Wire, async_body, blocking_body,
     };
+    pub use crate::tool::offer::{Offer, PromptOutput, ResourceOutput, check_uri};
     pub use crate::tool::topic::{check_guide, topic};
 }

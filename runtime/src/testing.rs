@@ -20,10 +20,14 @@
 //! # Ok(()) }
 //! ```
 
+mod offers;
 mod user;
 
+use std::fmt;
+
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, DEFAULT_MRTR_MAX_ROUNDS, Tool,
+    CallToolRequestParams, CallToolResponse, CallToolResult, DEFAULT_MRTR_MAX_ROUNDS, JsonObject,
+    Tool,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -99,13 +103,8 @@ impl Client {
     /// [`answering`](Self::answering). A refused or failed call is a [`Reply`] that
     /// [`is_error`](Reply::is_error).
     pub async fn call(&self, tool: &str, arguments: Value) -> Result<Reply, ErrorData> {
-        let Value::Object(arguments) = arguments else {
-            return Err(ErrorData::invalid_params(
-                "arguments must be a JSON object",
-                None,
-            ));
-        };
-        let mut params = CallToolRequestParams::new(tool.to_owned()).with_arguments(arguments);
+        let mut params =
+            CallToolRequestParams::new(tool.to_owned()).with_arguments(object(arguments)?);
         if self.through_runners {
             let known = self.tools().await?.into_iter().find(|it| it.name == tool);
             if let Some(class) = known.as_ref().map(Class::of) {
@@ -127,10 +126,7 @@ impl Client {
                     params.input_responses = Some(user.answer(&asked));
                     params.request_state = asked.request_state;
                 }
-                (other, _) => {
-                    let reason = format!("the call did not complete: {other:?}");
-                    return Err(ErrorData::internal_error(reason, None));
-                }
+                (other, _) => return Err(incomplete(other)),
             }
         }
     }
@@ -148,6 +144,20 @@ impl Client {
         request.ct = request.ct.child_token();
         request
     }
+}
+
+fn object(arguments: Value) -> Result<JsonObject, ErrorData> {
+    match arguments {
+        Value::Object(arguments) => Ok(arguments),
+        _ => Err(ErrorData::invalid_params(
+            "arguments must be a JSON object",
+            None,
+        )),
+    }
+}
+
+fn incomplete(response: impl fmt::Debug) -> ErrorData {
+    ErrorData::internal_error(format!("the call did not complete: {response:?}"), None)
 }
 
 impl Reply {

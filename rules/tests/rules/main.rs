@@ -5,3 +5,4 @@ mod descriptions;
 mod keys;
 mod plain;
 mod receipt;
+mod uris;

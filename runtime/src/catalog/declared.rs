@@ -8,7 +8,7 @@ use toolguide_rules::{Description, Guide, MARKER, check_question};
 
 use super::entry::ALWAYS_LOAD;
 use super::types::Types;
-use super::{Builtin, Entry, Runner, Signature, Style, ToolInfo, wrapped};
+use super::{Builtin, Entry, Kind, Runner, Signature, Style, ToolInfo, wrapped};
 use crate::json::Object;
 use crate::schema::{Docs, Field, Placement, Record, Renderer, Shape};
 use crate::tool::descriptor::{Tool, Wire};
@@ -73,6 +73,7 @@ pub fn entry(
         info: ToolInfo {
             definition,
             tags: tool.tags,
+            kind: Kind::Tool,
         },
         guide: None,
         notes: Vec::new(),

@@ -5,6 +5,7 @@ use rmcp::model;
 use super::entry::is_read_only;
 use crate::text;
 use crate::tool::descriptor::Tool;
+use crate::tool::offer::Offer;
 
 #[derive(Default)]
 pub struct Edition {
@@ -26,7 +27,8 @@ pub enum Selector {
 
 /// What selectors look at.
 pub struct Candidate<'a> {
-    name: &'a str,
+    /// Only a tool is selected by its name.
+    name: Option<&'a str>,
     tags: &'a [&'a str],
     /// A wrapped tool has none.
     module: Option<&'a str>,
@@ -39,7 +41,7 @@ impl Edition {
         let narrowed = self.selectors.iter().all(|selector| match selector {
             Selector::WithTags(tags) => tagged(tags),
             Selector::WithoutTags(tags) => !tagged(tags),
-            Selector::WithoutTools(names) => names.iter().all(|name| name != tool.name),
+            Selector::WithoutTools(names) => names.iter().all(|name| Some(&**name) != tool.name),
             Selector::ReadOnly => tool.read_only,
         });
         let within = |module| self.modules.iter().any(|path| self.holds(path, module));
@@ -58,9 +60,15 @@ impl Edition {
     }
 
     /// A sentence for each selector that matches nothing, since that is usually a typing error.
-    pub fn unmatched(&self, declared: &[&Tool], wrapped: Option<&[model::Tool]>) -> Vec<String> {
+    pub fn unmatched(
+        &self,
+        declared: &[&Tool],
+        offers: &[&Offer],
+        wrapped: Option<&[model::Tool]>,
+    ) -> Vec<String> {
         let tools = declared.iter().copied().map(Candidate::from);
         let tools: Vec<_> = tools
+            .chain(offers.iter().copied().map(Candidate::from))
             .chain(wrapped.into_iter().flatten().map(Candidate::from))
             .collect();
         let mut mistakes = Vec::new();
@@ -84,7 +92,7 @@ impl Edition {
                     require(
                         "without_tools",
                         wanted,
-                        tools.iter().map(|tool| tool.name).collect(),
+                        tools.iter().filter_map(|tool| tool.name).collect(),
                     );
                 }
                 Selector::ReadOnly => {}
@@ -102,7 +110,7 @@ impl Edition {
 impl<'a> From<&'a Tool> for Candidate<'a> {
     fn from(tool: &'a Tool) -> Self {
         Self {
-            name: tool.name,
+            name: Some(tool.name),
             tags: tool.tags,
             module: Some(tool.module),
             read_only: tool.read_only == Some(true),
@@ -110,10 +118,19 @@ impl<'a> From<&'a Tool> for Candidate<'a> {
     }
 }
 
+impl<'a> From<&'a Offer> for Candidate<'a> {
+    fn from(offer: &'a Offer) -> Self {
+        Self {
+            name: None,
+            ..(&offer.tool).into()
+        }
+    }
+}
+
 impl<'a> From<&'a model::Tool> for Candidate<'a> {
     fn from(tool: &'a model::Tool) -> Self {
         Self {
-            name: &tool.name,
+            name: Some(&tool.name),
             tags: &[],
             module: None,
             read_only: is_read_only(tool),

@@ -3,7 +3,7 @@
 use rmcp::model;
 use toolguide_rules::{Description, Guide, POINTER, chars, check_head, check_unsplit};
 
-use super::{Class, Signature, guide_key};
+use super::{Class, Kind, Signature, guide_key};
 use crate::json;
 use crate::schema::Shape;
 use crate::search::Labels;
@@ -16,9 +16,15 @@ use crate::tool::topic::{Topic, check_guide};
 pub struct ToolInfo {
     pub(crate) definition: model::Tool,
     pub(crate) tags: &'static [&'static str],
+    pub(crate) kind: Kind,
 }
 
 impl ToolInfo {
+    /// Whether it is a tool. `visible_if` is also asked about prompts and resources.
+    pub fn kind(&self) -> Kind {
+        self.kind
+    }
+
     /// The name that it is served under.
     pub fn name(&self) -> &str {
         &self.definition.name
@@ -100,6 +106,7 @@ impl Entry {
             info: ToolInfo {
                 definition,
                 tags: &[],
+                kind: Kind::Tool,
             },
             guide: None,
             notes: Vec::new(),

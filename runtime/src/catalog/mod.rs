@@ -6,7 +6,10 @@ mod declared;
 mod edition;
 mod entry;
 mod guide_key;
+mod kind;
 mod listing;
+mod offers;
+mod route;
 mod signature;
 mod types;
 mod wrapped;
@@ -21,7 +24,9 @@ pub use class::Class;
 pub use edition::{Edition, Selector};
 pub use entry::{Builtin, Entry, Runner, Style, ToolInfo};
 pub use guide_key::GUIDE_KEY;
+pub use kind::Kind;
 pub use listing::{Listing, Visible};
+pub use offers::{Offered, Offers};
 pub use signature::Signature;
 
 use crate::schema::Definitions;
@@ -36,6 +41,7 @@ pub struct Catalog {
     /// The tools of our own that this server may serve.
     builtins: Vec<Arc<Entry>>,
     recent: Recent,
+    pub offers: Offers,
     pub definitions: Definitions,
     pub edition: Edition,
     style: Style,
@@ -51,7 +57,8 @@ impl Catalog {
     ) -> Result<Self> {
         let mut tools: Vec<&Tool> = inventory::iter::<Tool>().collect();
         tools.sort_by_key(|tool| (tool.name, tool.file, tool.line));
-        let mut mistakes = edition.unmatched(&tools, wrapped);
+        let offers = Offers::linked();
+        let mut mistakes = edition.unmatched(&tools, &offers, wrapped);
 
         let mut types = Types::default();
         let mut entries = Vec::with_capacity(tools.len());
@@ -78,6 +85,7 @@ impl Catalog {
             declared: Arc::default(),
             builtins,
             recent: Recent::default(),
+            offers: Offers::build(&offers, &edition, &mut types, &mut mistakes),
             definitions: types.definitions,
             edition,
             style,
@@ -88,7 +96,8 @@ impl Catalog {
         let listing = catalog.listing(wrapped.unwrap_or_default().to_vec(), &mut mistakes);
         let served = listing.entries();
         topic_twins(served, &mut mistakes);
-        if served.is_empty() && mistakes.is_empty() && wrapped.is_some() {
+        let is_empty = served.is_empty() && catalog.offers.iter().next().is_none();
+        if is_empty && mistakes.is_empty() && wrapped.is_some() {
             mistakes.push(match tools.is_empty() {
                 true => NO_TOOLS.into(),
                 false => "this edition leaves out every tool; loosen its selectors".into(),
@@ -98,6 +107,12 @@ impl Catalog {
             .is_empty()
             .then_some(catalog)
             .ok_or(Error::Catalog(mistakes))
+    }
+
+    /// The tools, prompts and resources that attributes declare.
+    pub fn authored(&self) -> impl Iterator<Item = &Arc<Entry>> {
+        let offers = self.offers.iter().map(|offered| &offered.entry);
+        self.declared.entries().iter().chain(offers)
     }
 
     /// The declared or built-in tool called `name`.
@@ -115,9 +130,9 @@ impl Catalog {
         (self.builtin(name).filter(is_served)).or_else(|| visible.get(name))
     }
 
-    /// Whether `tools/list` holds `entry`, for a caller who may see it.
+    /// Whether `tools/list`, or the list of its kind, holds `entry` for a caller who may see it.
     pub fn lists(&self, entry: &Entry) -> bool {
-        !self.style.on_demand || entry.is_always_loaded()
+        !self.style.on_demand || entry.is_always_loaded() || entry.info.kind != Kind::Tool
     }
 
     pub fn is_on_demand(&self) -> bool {

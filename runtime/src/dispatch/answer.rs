@@ -56,7 +56,8 @@ impl<'a> Visit<'a> {
                 (None, Ok(CallToolResponse::Task(_))) => Ending::Ran,
                 (None, _) => Ending::Denied,
             };
-            self.answered = Some((ending, size::bytes(&outcome)));
+            let made = self.record.made().as_ref().map_or(0, |made| made.bytes());
+            self.answered = Some((ending, size::bytes(&outcome) + made));
         }
         outcome
     }

@@ -1,4 +1,4 @@
-//! `ServerHandler` itself. Tools are ours, and everything else is the wrapped handler's.
+//! `ServerHandler` itself. Tools, prompts and resources are ours, and the rest is the wrapped handler's.
 
 #![expect(
     deprecated,
@@ -117,6 +117,54 @@ impl ServerHandler for Handler {
     ) -> impl Future<Output = Outcome> + Send + '_ {
         // Boxed, so that the many requests that are not calls do not carry its size.
         Box::pin(self.0.call(params, request))
+    }
+
+    async fn complete(
+        &self,
+        params: CompleteRequestParams,
+        request: Request,
+    ) -> Result<CompleteResult, ErrorData> {
+        self.0.complete(params, request).await
+    }
+
+    async fn get_prompt(
+        &self,
+        params: GetPromptRequestParams,
+        request: Request,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        Box::pin(self.0.get_prompt(params, request)).await
+    }
+
+    async fn list_prompts(
+        &self,
+        params: Option<PaginatedRequestParams>,
+        request: Request,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        self.0.list_prompts(params, request).await
+    }
+
+    async fn list_resources(
+        &self,
+        params: Option<PaginatedRequestParams>,
+        request: Request,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        self.0.list_resources(params, request).await
+    }
+
+    async fn list_resource_templates(
+        &self,
+        params: Option<PaginatedRequestParams>,
+        request: Request,
+    ) -> Result<ListResourceTemplatesResult, ErrorData> {
+        self.0.list_resource_templates(params, request).await
+    }
+
+    async fn read_resource(
+        &self,
+        params: ReadResourceRequestParams,
+        request: Request,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        Box::pin(self.0.read_resource(params, request)).await
     }
 
     fn accepted_subscription_filter(

@@ -11,7 +11,7 @@ use super::find::Found;
 use super::finishing::Finishing;
 use super::record::Record;
 use super::{Dispatcher, confirm, run};
-use crate::catalog::{Entry, ToolInfo};
+use crate::catalog::{Entry, Kind, ToolInfo};
 use crate::tool::output::failure;
 use crate::{Context, Outcome};
 
@@ -75,7 +75,8 @@ impl Call {
     fn next(mut self) -> BoxFuture<'static, Outcome> {
         let dispatcher = self.dispatcher.clone();
         self.hooks += 1;
-        match dispatcher.settings.hooks.get(self.hooks - 1) {
+        let hook = dispatcher.settings.hooks.get(self.hooks - 1);
+        match hook.filter(|_| self.tool().kind() == Kind::Tool) {
             Some(hook) => hook(self),
             None => match self.entry.question().filter(|_| !self.is_refused()) {
                 Some(question) => Box::pin(confirm::then_run(self, question)),

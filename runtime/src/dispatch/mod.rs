@@ -9,6 +9,8 @@ mod find;
 mod finishing;
 mod handler;
 mod hooks;
+mod offer_lists;
+mod offers;
 mod permit;
 mod record;
 mod refusal;
@@ -137,9 +139,9 @@ impl Dispatcher {
     /// Something that a caller needs scopes for, in the words of an error.
     #[cfg(feature = "http")]
     pub fn first_with_scopes(&self) -> Option<String> {
-        let mut entries = self.catalog.declared.entries().iter();
+        let mut entries = self.catalog.authored();
         let entry = entries.find(|entry| !entry.scopes().is_empty())?;
-        Some(format!("the tool `{}`", entry.info.name()))
+        Some(format!("the {} `{}`", entry.info.kind(), entry.info.name()))
     }
 
     fn inner(&self) -> &dyn Wrapped {
@@ -161,6 +163,7 @@ impl Dispatcher {
         info.server_info.name.clone_from(name);
         info.server_info.version.clone_from(version);
         info.capabilities.tools.get_or_insert_default();
+        self.declare_offers(&mut info.capabilities);
         info.instructions = instructions.clone().or(info.instructions);
         if self.catalog.is_on_demand() {
             let text = info.instructions.get_or_insert_default();

@@ -1,10 +1,11 @@
 //! What the stages of one call tell each other, past the hooks that lie between them.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use tokio::sync::Notify;
 
 use crate::lifecycle::Slot;
+use crate::tool::made::Made;
 
 /// How a call ended, as its log line says.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,6 +44,7 @@ pub struct Record {
     at_fault: OnceLock<String>,
     early_answer: OnceLock<String>,
     answered_early: Notify,
+    made: Mutex<Option<Box<Made>>>,
 }
 
 impl Record {
@@ -69,6 +71,15 @@ impl Record {
 
     pub fn at_fault(&self) -> Option<&str> {
         self.at_fault.get().map(String::as_str)
+    }
+
+    /// Keeps the result of a prompt or a resource, for which a tool's outcome has no place.
+    pub fn keep(&self, made: Made) {
+        *self.made() = Some(made.into());
+    }
+
+    pub fn made(&self) -> MutexGuard<'_, Option<Box<Made>>> {
+        self.made.lock().expect("nothing panics under this lock")
     }
 
     /// Has the client told `reason` now, while the hooks and the tool go on to their end.

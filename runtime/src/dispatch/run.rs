@@ -8,7 +8,7 @@ use std::task::Poll;
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use rmcp::model::{CallToolRequestParams, CallToolResponse, ErrorCode, JsonObject};
+use rmcp::model::{CallToolRequestParams, CallToolResponse, CallToolResult, ErrorCode, JsonObject};
 use tokio::time::{Instant, timeout_at};
 
 use super::record::{Ending, Record};
@@ -148,6 +148,10 @@ impl Run {
     }
 
     fn output(&self, output: Output) -> Outcome {
+        if let Output::Offered(made) = output {
+            self.record.keep(made);
+            return Ok(CallToolResult::success(Vec::new()).into());
+        }
         structured::checked(&self.dispatcher.catalog, &self.entry, output)
     }
 

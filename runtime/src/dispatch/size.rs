@@ -41,5 +41,6 @@ pub fn memory(output: &Output) -> usize {
             TREE * bytes(outcome)
         }
         Output::Ready(outcome) => bytes(outcome),
+        Output::Offered(made) => made.bytes(),
     }
 }

@@ -13,6 +13,7 @@ pub fn checked(catalog: &Catalog, entry: &Entry, output: Output) -> Outcome {
     let text = match output {
         Output::Ready(outcome) => return outcome,
         Output::Structured(text) => text,
+        Output::Offered(_) => unreachable!("the record keeps these"),
     };
     let Runner::Declared {
         output: Some(shape),

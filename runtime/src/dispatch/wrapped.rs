@@ -30,13 +30,7 @@ macro_rules! passed_through {
         $each! {
             requests {
                 ping() -> ();
-                complete(params: CompleteRequestParams) -> CompleteResult;
                 set_level(params: SetLevelRequestParams) -> ();
-                get_prompt(params: GetPromptRequestParams) -> GetPromptResponse;
-                list_prompts(params: Option<PaginatedRequestParams>) -> ListPromptsResult;
-                list_resources(params: Option<PaginatedRequestParams>) -> ListResourcesResult;
-                list_resource_templates(params: Option<PaginatedRequestParams>) -> ListResourceTemplatesResult;
-                read_resource(params: ReadResourceRequestParams) -> ReadResourceResponse;
                 subscribe(params: SubscribeRequestParams) -> ();
                 unsubscribe(params: UnsubscribeRequestParams) -> ();
                 get_task(params: GetTaskParams) -> GetTaskResult;
@@ -77,6 +71,12 @@ macro_rules! erased {
                 discover(request: Request) -> Answer<'_, DiscoverResult>;
                 list_tools(params: Option<PaginatedRequestParams>, request: Request) -> Answer<'_, ListToolsResult>;
                 call_tool(params: CallToolRequestParams, request: Request) -> Answer<'_, CallToolResponse>;
+                complete(params: CompleteRequestParams, request: Request) -> Answer<'_, CompleteResult>;
+                get_prompt(params: GetPromptRequestParams, request: Request) -> Answer<'_, GetPromptResponse>;
+                list_prompts(params: Option<PaginatedRequestParams>, request: Request) -> Answer<'_, ListPromptsResult>;
+                list_resources(params: Option<PaginatedRequestParams>, request: Request) -> Answer<'_, ListResourcesResult>;
+                list_resource_templates(params: Option<PaginatedRequestParams>, request: Request) -> Answer<'_, ListResourceTemplatesResult>;
+                read_resource(params: ReadResourceRequestParams, request: Request) -> Answer<'_, ReadResourceResponse>;
                 listen(subscription: SubscriptionContext) -> Answer<'_, ()>;
                 $($request($($params: $Params,)? request: Request) -> Answer<'_, $Result>;)*
                 $($notification($($news: $News,)? context: Notification) -> BoxFuture<'_, ()>;)*

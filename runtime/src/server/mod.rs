@@ -188,6 +188,8 @@ impl Server {
 
     /// Hides the tools for which `predicate` is false, from list, call and guide alike.
     ///
+    /// It is asked about declared prompts and resources too; see [`ToolInfo::kind`].
+    ///
     /// ```
     /// #[derive(Clone)]
     /// struct Admin;

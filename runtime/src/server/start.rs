@@ -84,7 +84,7 @@ impl Server {
 fn missing_states(dispatcher: &Dispatcher) -> Vec<String> {
     let states = &dispatcher.settings.states;
     let mut missing = BTreeMap::new();
-    for entry in dispatcher.catalog.declared.entries() {
+    for entry in dispatcher.catalog.authored() {
         if let Runner::Declared { tool, .. } = &entry.runner {
             for state in states.missing(tool.params) {
                 missing.entry(state).or_insert(entry);
@@ -96,8 +96,8 @@ fn missing_states(dispatcher: &Dispatcher) -> Vec<String> {
         given => format!(", which has only {given}"),
     };
     Vec::from_iter(missing.iter().map(|(state, entry)| {
-        let (at, name) = (entry.location(), entry.info.name());
-        format!("{at}: tool `{name}` needs a `{state}`; give one to `Server::state`{given}")
+        let (at, kind, name) = (entry.location(), entry.info.kind(), entry.info.name());
+        format!("{at}: {kind} `{name}` needs a `{state}`; give one to `Server::state`{given}")
     }))
 }
 

@@ -5,8 +5,11 @@ pub mod context;
 pub mod descriptor;
 pub mod extensions;
 pub mod identity;
+pub mod made;
 pub mod no_client;
 pub mod nullable;
+#[doc(hidden)]
+pub mod offer;
 pub mod output;
 pub mod parameter;
 pub mod state;

@@ -12,6 +12,7 @@ use rmcp::model::{
 use schemars::{JsonSchema, SchemaGenerator};
 use serde::Serialize;
 
+use crate::tool::made::Made;
 use crate::tool::parameter::SchemaFn;
 
 /// How a call ends: with a result, which may be `isError`, or with a protocol error.
@@ -46,6 +47,8 @@ pub enum Output {
     Ready(Outcome),
     /// The text of a [`Json`] value, which has yet to meet its schema.
     Structured(serde_json::Result<String>),
+    /// What a prompt or a resource has returned.
+    Offered(Made),
 }
 
 #[diagnostic::on_unimplemented(

@@ -24,6 +24,8 @@ mod oauth;
 mod on_demand;
 mod oracle;
 mod process;
+mod prompts;
+mod resources;
 mod results;
 mod schemas;
 mod serde_traps;

@@ -8,7 +8,9 @@
 mod content;
 mod library;
 mod probes;
+mod prompts;
 mod requests;
+mod resources;
 mod rounds;
 mod schemas;
 

@@ -30,6 +30,7 @@ use serde::Serialize;
 
 use crate::answers::Answers;
 use crate::overlap::{self, Pair, Settings};
+use crate::tokens::JsonCounter;
 use crate::{Manifest, Origin, Progress, Tool};
 pub use finding::Finding;
 pub use missing::Missing;
@@ -37,6 +38,9 @@ pub use rule::Rule;
 pub use size::{KeySize, Size, Sizes};
 pub use steps::Step;
 use steps::Tally;
+
+/// Fewer tools do not repay a thread of their own.
+const LEAST_SHARE: usize = 100;
 
 /// Everything that an audit found. It serializes to the JSON of `toolguide audit`.
 #[derive(Clone, Debug, Serialize)]
@@ -113,7 +117,11 @@ pub struct ToolSize {
 pub fn run(manifest: &Manifest, settings: &Settings, progress: Progress) -> Report {
     let tools = &manifest.tools;
     thread::scope(|scope| {
-        let sizes = scope.spawn(|| measure(tools));
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        let shares = tools.chunks(tools.len().div_ceil(cores).max(LEAST_SHARE));
+        let shares: Vec<_> = shares
+            .map(|share| scope.spawn(move || measure(share)))
+            .collect();
         let checks = scope.spawn(|| {
             (
                 tools.iter().flat_map(missing::in_tool).collect(),
@@ -122,7 +130,12 @@ pub fn run(manifest: &Manifest, settings: &Settings, progress: Progress) -> Repo
         });
         let (overlapping_pairs, overlap) = overlap::search(tools, settings, progress);
         progress("measuring tools", 0, None);
-        let (sizes, tally) = sizes.join().expect("measuring does not panic");
+        let (mut sizes, mut tally) = (Vec::new(), Tally::default());
+        for share in shares {
+            let (measured, saved) = share.join().expect("measuring does not panic");
+            sizes.extend(measured);
+            tally.merge(saved);
+        }
         let (missing_descriptions, findings) = checks.join().expect("the checks do not panic");
         Report {
             origin: Origin::of(manifest),
@@ -151,11 +164,11 @@ pub fn run(manifest: &Manifest, settings: &Settings, progress: Progress) -> Repo
 
 /// Each tool's size, and what the steps would save on all of them.
 fn measure(tools: &[Tool]) -> (Vec<ToolSize>, Tally) {
-    let mut tally = Tally::default();
+    let (mut tally, mut counter) = (Tally::default(), JsonCounter::default());
     let measured = tools.iter().map(|tool| {
         let json = tool.canonical_json();
-        let sizes = Sizes::with_json(tool, &json);
-        tally.add(tool, &json, &sizes);
+        let sizes = Sizes::with_json(tool, &json, &mut counter);
+        tally.add(tool, &json, &sizes, &mut counter);
         ToolSize {
             name: tool.name().to_owned(),
             server: tool.server.clone(),

@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::subschemas;
 use crate::cost::{Cost, model_json};
+use crate::tokens::JsonCounter;
 use crate::{Tool, tokens};
 
 /// The size of some text.
@@ -83,23 +84,22 @@ pub struct Sizes {
 impl Sizes {
     /// Measures `tool`.
     pub fn of(tool: &Tool) -> Self {
-        Self::with_json(tool, &tool.canonical_json())
+        Self::with_json(tool, &tool.canonical_json(), &mut JsonCounter::default())
     }
 
     /// Measures `tool`, whose canonical JSON is `json`.
-    pub(super) fn with_json(tool: &Tool, json: &str) -> Self {
-        let total = Size::of(json);
-        let for_model = model_json(tool.definition());
-        let model_tokens = tokens::recount(total.tokens, json, &for_model);
-        let schema =
-            |schema: Option<&Value>| schema.map(|s| Size::of(&s.to_string())).unwrap_or_default();
+    pub(super) fn with_json(tool: &Tool, json: &str, counter: &mut JsonCounter) -> Self {
+        let mut size = |json: &str| Size::with_tokens(json, counter.count(json));
+        let (total, for_model) = (size(json), size(&model_json(tool.definition())));
+        let mut schema =
+            |schema: Option<&Value>| schema.map(|s| size(&s.to_string())).unwrap_or_default();
         let described = tool
             .input_schema()
             .into_iter()
             .flat_map(subschemas::descriptions);
         Self {
             total,
-            for_model: Size::with_tokens(&for_model, model_tokens),
+            for_model,
             description: Size::of(tool.description().unwrap_or_default()),
             input_schema: schema(tool.input_schema()),
             parameter_descriptions: described.map(Size::of).fold(Size::default(), Size::add),

@@ -1,6 +1,7 @@
 //! Exact `o200k_base` token counts, from a table that needs no loading.
 
 mod layout;
+mod reuse;
 
 use std::cell::RefCell;
 use std::cmp::Reverse;
@@ -9,6 +10,8 @@ use std::sync::LazyLock;
 
 use regex_automata::hybrid::dfa::{Cache, DFA};
 use regex_automata::{Anchored, Input};
+
+pub(crate) use reuse::{JsonCounter, recount};
 
 static TEXT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/o200k.text"));
 static STARTS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/o200k.starts"));
@@ -57,27 +60,6 @@ pub fn count(text: &str) -> usize {
         }
         tokens
     })
-}
-
-/// The count of `new`, given that `old` has `known` tokens. What they share at either end is not
-/// counted again.
-pub(crate) fn recount(known: usize, old: &str, new: &str) -> usize {
-    let (was, now) = (old.as_bytes(), new.as_bytes());
-    let same = |(a, b): &(&u8, &u8)| a == b;
-    // No piece runs from a letter or a digit into a quote, whatever is around them.
-    let is_seam = |pair: &[u8]| pair[0].is_ascii_alphanumeric() && pair[1] == b'"';
-    let shared = was.iter().zip(now).take_while(same).count();
-    let head = was[..shared].windows(2).rposition(is_seam);
-    let head = head.map_or(0, |at| at + 1);
-    let backwards = was[head..].iter().rev().zip(now[head..].iter().rev());
-    let shared = backwards.take_while(same).count();
-    let tail = was[was.len() - shared..].windows(2).position(is_seam);
-    let tail = tail.map_or(0, |at| shared - at - 1);
-    let [gone, come] = [old, new].map(|text| &text[head..text.len() - tail]);
-    match gone.len() < head + tail {
-        true => known - count(gone) + count(come),
-        false => count(new),
-    }
 }
 
 fn piece_len(text: &str, cache: &mut Cache) -> usize {
@@ -177,29 +159,7 @@ fn merge(piece: &[u8]) -> usize {
 
 #[cfg(test)]
 mod tests {
-    use super::{count, recount};
-
-    #[test]
-    fn a_recount_agrees_with_a_count() {
-        let fragments: Vec<_> = "\"|\"|\":\"|a|Z|'s|'|7|123| |  |\n|/|}|é|è|\u{301}|执"
-            .split('|')
-            .collect();
-        let mut rng = fastrand::Rng::with_seed(2);
-        let mut text = |most| -> String {
-            (0..rng.usize(..most))
-                .map(|_| fragments[rng.usize(..fragments.len())])
-                .collect()
-        };
-        for _ in 0..3000 {
-            let (head, tail) = (text(20), text(20));
-            let [old, new] = [text(4), text(4)].map(|middle| format!("{head}{middle}{tail}"));
-            assert_eq!(
-                recount(count(&old), &old, &new),
-                count(&new),
-                "{old:?} {new:?}"
-            );
-        }
-    }
+    use super::count;
 
     #[test]
     fn counts_agree_with_tiktoken() {

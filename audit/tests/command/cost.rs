@@ -130,9 +130,9 @@ fn moving_text_to_guides_pays_for_the_pointers_and_the_guide_tool() {
     let after = several(9, |name| tool(&name, POINTED, "An id."));
     let long = |first: &str, name: &str| format!("{first} {}", long_sentence(name));
     let heads = several(9, |name| tool(&name, &long("Reads.", &name), "An id."));
-    assert_saves("guide-descriptions", &heads, &after, 100);
+    assert_saves("guide-descriptions", &heads, &after, 120);
     let docs = several(9, |name| tool(&name, "Reads.", &long("An id.", &name)));
-    assert_saves("guide-parameters", &docs, &after, 100);
+    assert_saves("guide-parameters", &docs, &after, 120);
 }
 
 #[test]
@@ -169,10 +169,11 @@ fn only_definitions_that_nothing_reaches_are_called_unused() {
 
 #[test]
 fn output_schemas_and_icons_save_only_on_the_wire() {
-    let after = several(3, |name| json!({"name": name}));
+    // Enough tools to be measured on two threads.
+    let after = several(120, |name| json!({"name": name}));
     for (id, key) in [("output-schemas", "outputSchema"), ("icons", "icons")] {
         let before = several(
-            3,
+            120,
             |name| json!({"name": name, key: {"title": long_sentence("")}}),
         );
         assert_saves(id, &before, &after, 0);

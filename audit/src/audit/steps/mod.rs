@@ -12,7 +12,8 @@ use toolguide_rules::GUIDE_TOOL;
 use super::{Finding, Sizes, ToolSize};
 use crate::cost::{Cost, model_json, wire_json};
 use crate::render::counted;
-use crate::{Manifest, Tool, tokens};
+use crate::tokens::JsonCounter;
+use crate::{Manifest, Tool};
 use edits::{Edit, Editor, HEAD_CHARS, PARAM_CHARS};
 
 /// The most that the tools which search and run a catalog cost.
@@ -20,7 +21,7 @@ const ON_DEMAND_TOKENS: usize = 1_500;
 /// A search costs a model a call and its answer, which a shorter list does not repay.
 const LONG_LIST_TOKENS: usize = 10_000;
 /// The most that `get_tool_guide` costs.
-const GUIDE_TOOL_TOKENS: usize = 100;
+const GUIDE_TOOL_TOKENS: usize = 120;
 
 /// How many steps that save tokens for a model are advised.
 const MOST_STEPS: usize = 3;
@@ -119,16 +120,24 @@ pub(super) struct Tally([(usize, Cost); REMEDIES.len()]);
 
 impl Tally {
     /// Tries every edit on `tool`, whose canonical JSON is `json`.
-    pub fn add(&mut self, tool: &Tool, json: &str, sizes: &Sizes) {
+    pub fn add(&mut self, tool: &Tool, json: &str, sizes: &Sizes, counter: &mut JsonCounter) {
         for (remedy, (tools, total)) in REMEDIES.iter().zip(&mut self.0) {
             let Some(edit) = (remedy.edit)(tool, json) else {
                 continue;
             };
-            let saved = sizes.cost() - cost_after(&edit, tool, json, sizes.total.tokens);
+            let saved = sizes.cost() - cost_after(&edit, tool, counter);
             if saved.wire > 0 {
                 *tools += 1;
                 *total = *total + saved;
             }
+        }
+    }
+
+    /// Takes in the tools of `other`.
+    pub fn merge(&mut self, other: Self) {
+        for ((tools, total), (more, saved)) in self.0.iter_mut().zip(other.0) {
+            *tools += more;
+            *total = *total + saved;
         }
     }
 
@@ -181,8 +190,8 @@ impl Step {
     }
 }
 
-/// The cost of `tool` once edited. Before, its JSON was `json`, of `known` tokens.
-fn cost_after(edit: &Edit, tool: &Tool, json: &str, known: usize) -> Cost {
+/// The cost of `tool` once edited.
+fn cost_after(edit: &Edit, tool: &Tool, counter: &mut JsonCounter) -> Cost {
     let members = || {
         tool.definition().iter().filter_map(|(key, value)| {
             match edit.iter().find(|(edited, _)| edited == key) {
@@ -191,10 +200,10 @@ fn cost_after(edit: &Edit, tool: &Tool, json: &str, known: usize) -> Cost {
             }
         })
     };
-    let edited = wire_json(members());
-    let wire = tokens::recount(known, json, &edited);
-    let model = tokens::recount(wire, &edited, &model_json(members()));
-    Cost { model, wire }
+    Cost {
+        model: counter.count(&model_json(members())),
+        wire: counter.count(&wire_json(members())),
+    }
 }
 
 fn repeats(findings: &[Finding]) -> Step {

@@ -47,6 +47,9 @@ pub const POINTER: &str = " Reading guide: get_tool_guide.";
 /// The name of the tool that serves guides.
 pub const GUIDE_TOOL: &str = "get_tool_guide";
 
+/// The name of the tool that reads the rest of an answer that was cut.
+pub const ANSWER_TOOL: &str = "read_answer";
+
 /// Most characters in a served head, [`POINTER`] included.
 pub const HEAD_CAP: usize = 1_000;
 

@@ -60,6 +60,7 @@
 //! | share a guide among tools | [`topic!`] |
 //! | return structured data | [`Json`] |
 //! | serve prompts and resources | [`macro@mcp_prompt`], [`macro@mcp_resource`] |
+//! | keep a long answer from flooding a model | [`Server::answer_limit`] |
 //! | reach a database or a client | [`State`], [`macro@mcp_tools`], [`Context`] |
 //! | serve a subset, add hooks, or adopt an rmcp server | [`Server`] |
 //! | serve HTTP | `Server::serve_http`, with the `http` feature |
@@ -75,6 +76,7 @@
 //!   features, so that parameters keep their order and numbers their value.
 
 #[cfg(feature = "http")]
+mod answer;
 mod auth;
 mod budget;
 mod builtin;
@@ -92,6 +94,9 @@ mod text;
 mod tool;
 mod transport;
 
+#[cfg(feature = "redis")]
+pub use answer::RedisStore;
+pub use answer::{AnswerStore, StoreError};
 #[cfg(feature = "oauth")]
 pub use auth::OAuth;
 #[cfg(feature = "http")]

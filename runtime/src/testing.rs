@@ -20,6 +20,7 @@
 //! # Ok(()) }
 //! ```
 
+mod answer_sizes;
 mod offers;
 mod user;
 
@@ -34,6 +35,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::{Value, json};
 use toolguide_rules::{CATALOG_META, GUIDE_TOOL};
 
+pub use answer_sizes::{AnswerSize, AnswerSizes};
 pub use user::Choice;
 
 use crate::catalog::Class;

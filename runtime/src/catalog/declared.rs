@@ -95,6 +95,7 @@ pub fn entry(
     }
     mistakes.extend(question_mistake(&entry));
     entry.check_no_marker(&mut mistakes);
+    entry.describe_answers(style);
     mistakes.is_empty().then_some(entry).ok_or(mistakes)
 }
 

@@ -86,6 +86,7 @@ pub enum Runner {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Builtin {
     Guide,
+    ReadAnswer,
     Find,
     /// The runner of tools up to this class.
     Run(Class),
@@ -97,6 +98,8 @@ pub struct Style {
     pub strip_defaults: bool,
     pub full_descriptions: bool,
     pub on_demand: bool,
+    pub answer_limit: Option<usize>,
+    pub without_output_schemas: bool,
 }
 
 impl Entry {

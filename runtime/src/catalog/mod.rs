@@ -1,5 +1,6 @@
 //! The catalog: every served tool, checked and built once at start.
 
+mod answers;
 mod binding;
 mod class;
 mod declared;
@@ -77,7 +78,15 @@ impl Catalog {
                 }
             }
         }
-        let builtins = builtins.iter().map(|&(kind, tool)| {
+        // Where nothing is cut, the name `read_answer` is free for an author's tool.
+        let cuts = style.answer_limit.is_some()
+            || entries
+                .iter()
+                .any(|entry| style.limit(Some(entry)).is_some());
+        let builtins = builtins
+            .iter()
+            .filter(|own| cuts || own.0 != Builtin::ReadAnswer);
+        let builtins = builtins.map(|&(kind, tool)| {
             declared::entry(tool, Some(kind), style, &mut types).map(Arc::new)
         });
         let builtins = builtins.collect::<Result<_, _>>().map_err(Error::Catalog)?;
@@ -133,6 +142,10 @@ impl Catalog {
     /// Whether `tools/list`, or the list of its kind, holds `entry` for a caller who may see it.
     pub fn lists(&self, entry: &Entry) -> bool {
         !self.style.on_demand || entry.is_always_loaded() || entry.info.kind != Kind::Tool
+    }
+
+    pub fn style(&self) -> Style {
+        self.style
     }
 
     pub fn is_on_demand(&self) -> bool {

@@ -45,6 +45,7 @@ pub fn entry(mut tool: model::Tool, style: Style) -> Result<Entry, Vec<String>> 
     }
     if mistakes.is_empty() {
         entry.check_no_marker(&mut mistakes);
+        entry.describe_answers(style);
     }
     mistakes.is_empty().then_some(entry).ok_or(mistakes)
 }

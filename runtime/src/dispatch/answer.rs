@@ -1,4 +1,5 @@
-//! The last stage: every call leaves here, where its answer is checked and its log line written.
+//! The last stage: every call leaves here, where its answer is checked and held to its
+//! limit, and its log line written.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -7,9 +8,9 @@ use rmcp::ErrorData;
 use rmcp::model::{CallToolResponse, ClientCapabilities, ElicitRequestParams, InputRequest};
 use tracing::Level;
 
+use super::find::Found;
 use super::record::{Ending, Record};
 use super::{Dispatcher, size};
-use crate::catalog::Entry;
 use crate::lifecycle::Phase;
 use crate::{Context, Outcome, text};
 
@@ -22,7 +23,7 @@ pub struct Visit<'a> {
     pub record: &'a Arc<Record>,
     pub context: &'a Context,
     /// The tool, once it is found.
-    pub entry: Option<Arc<Entry>>,
+    pub tool: Option<Found>,
     /// Known only if someone listens to the log.
     started: Option<Instant>,
     /// Known once it is answered, if someone listens.
@@ -41,7 +42,7 @@ impl<'a> Visit<'a> {
             name,
             record,
             context,
-            entry: None,
+            tool: None,
             started: tracing::enabled!(target: "toolguide::call", Level::INFO).then(Instant::now),
             answered: None,
         }
@@ -50,6 +51,10 @@ impl<'a> Visit<'a> {
     /// The one exit.
     pub async fn leave(mut self, outcome: Outcome) -> Outcome {
         let outcome = outcome.and_then(|response| self.usable(response));
+        let outcome = self
+            .dispatcher
+            .limited(outcome, self.tool.as_ref(), self.context)
+            .await;
         if self.started.is_some() {
             let ending = match (self.record.ending(), &outcome) {
                 (Some(ending), _) => ending,
@@ -78,7 +83,13 @@ impl<'a> Visit<'a> {
                               wrap a handler that does, and that declares the tasks extension";
                 return Err(ErrorData::internal_error(reason, None));
             }
-            CallToolResponse::Task(_) => {
+            CallToolResponse::Task(started) => {
+                if let Some(tool) = self.tool.clone() {
+                    self.dispatcher
+                        .settings
+                        .task_tools
+                        .note(&started.task.task_id, tool);
+                }
                 let stopping = self.dispatcher.shutdown.token(Phase::Cancelling);
                 self.context.outlive_request(stopping);
             }
@@ -94,7 +105,7 @@ impl Drop for Visit<'_> {
             return;
         };
         let (ending, answer_bytes) = self.answered.unwrap_or((Ending::Cancelled, 0));
-        let name = self.entry.as_ref().map(|entry| entry.info.name());
+        let name = self.tool.as_ref().map(|tool| tool.entry.info.name());
         tracing::info!(
             target: "toolguide::call",
             tool = text::cut(name.unwrap_or(self.name), 128),

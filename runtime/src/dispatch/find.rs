@@ -13,6 +13,7 @@ use crate::catalog::{Builtin, Entry, Visible};
 use crate::lifecycle::warn;
 use crate::{Context, text};
 
+#[derive(Clone)]
 pub struct Found {
     pub entry: Arc<Entry>,
     /// False for a name that only the wrapped handler might answer to.

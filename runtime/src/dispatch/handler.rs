@@ -167,6 +167,15 @@ impl ServerHandler for Handler {
         Box::pin(self.0.read_resource(params, request)).await
     }
 
+    async fn get_task(
+        &self,
+        params: GetTaskParams,
+        request: Request,
+    ) -> Result<GetTaskResult, ErrorData> {
+        let reply = self.0.inner().get_task(params, request.clone()).await?;
+        Ok(Box::pin(self.0.limited_task(reply, &Context::new(request))).await)
+    }
+
     fn accepted_subscription_filter(
         &self,
         requested: &SubscriptionFilter,

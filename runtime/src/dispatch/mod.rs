@@ -9,6 +9,7 @@ mod find;
 mod finishing;
 mod handler;
 mod hooks;
+mod limit;
 mod offer_lists;
 mod offers;
 mod permit;
@@ -94,7 +95,7 @@ impl Dispatcher {
                 }
             }
         }
-        visit.entry = Some(found.entry.clone());
+        visit.tool = Some(found.clone());
         if let Err(denial) = self.permit(found.entry.scopes(), context) {
             return denial.into_outcome();
         }

@@ -26,18 +26,29 @@ impl Dispatcher {
         scopes: &'static [&'static str],
         context: &Context,
     ) -> Result<(), Denial> {
-        if scopes.is_empty() && self.settings.rate_limit.is_none() {
-            return Ok(());
-        }
-        let identity = context.identity();
-        let has = |scope: &&str| identity.map_or(self.settings.is_local, |id| id.has_scope(scope));
-        if !scopes.iter().all(has) {
-            return Err(Denial::Scopes(scopes));
-        }
+        self.has_scopes(scopes, context)?;
         match &self.settings.rate_limit {
-            Some(limit) => limit.spend(identity.map(|id| id.subject()), Instant::now()),
+            Some(limit) => limit.spend(context.identity().map(|id| id.subject()), Instant::now()),
             None => Ok(()),
         }
+    }
+
+    pub(super) fn has_scopes(
+        &self,
+        scopes: &'static [&'static str],
+        context: &Context,
+    ) -> Result<(), Denial> {
+        let is_local = self.settings.is_local;
+        let has = |scope: &&str| {
+            context
+                .identity()
+                .map_or(is_local, |id| id.has_scope(scope))
+        };
+        scopes
+            .iter()
+            .all(has)
+            .then_some(())
+            .ok_or(Denial::Scopes(scopes))
     }
 }
 

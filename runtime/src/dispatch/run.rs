@@ -13,7 +13,7 @@ use tokio::time::{Instant, timeout_at};
 
 use super::record::{Ending, Record};
 use super::{Call, Dispatcher, Settings, refusal, size, structured};
-use crate::builtin::{find, guide};
+use crate::builtin::{find, guide, read_answer};
 use crate::catalog::{Builtin, Entry, Runner};
 use crate::lifecycle::Phase;
 use crate::tool::descriptor::{Args, Argument, Body};
@@ -206,6 +206,13 @@ impl Run {
         let Settings { name, ranker, .. } = &*self.dispatcher.settings;
         match builtin {
             Builtin::Guide => guide::call(&mut args, &visible, name).into_output(),
+            Builtin::ReadAnswer => {
+                let (handle, query) = read_answer::arguments(&mut args);
+                let page = self
+                    .dispatcher
+                    .read_answer(&handle, query, &visible, &self.context);
+                Output::Ready(page.await)
+            }
             Builtin::Find => {
                 let request = find::Request::read(&mut args);
                 let answer = request.answer(&visible, name, ranker.as_ref(), &self.context);

@@ -6,7 +6,9 @@ use std::time::Duration;
 use futures_util::future::BoxFuture;
 use rmcp::model::CacheScope;
 
+use super::limit::TaskTools;
 use super::{Approvals, Call, RateLimit, Wrapped};
+use crate::answer::Keeper;
 use crate::builtin::Ranker;
 use crate::tool::supply::States;
 use crate::{Context, Outcome, ToolInfo};
@@ -34,4 +36,6 @@ pub struct Settings {
     /// Whether clients older than 2026-07-28 have no session, and so cannot be sent requests.
     pub is_stateless: bool,
     pub approvals: Approvals,
+    pub answers: Keeper,
+    pub task_tools: TaskTools,
 }

@@ -33,7 +33,6 @@ macro_rules! passed_through {
                 set_level(params: SetLevelRequestParams) -> ();
                 subscribe(params: SubscribeRequestParams) -> ();
                 unsubscribe(params: UnsubscribeRequestParams) -> ();
-                get_task(params: GetTaskParams) -> GetTaskResult;
                 update_task(params: UpdateTaskParams) -> ();
                 cancel_task(params: CancelTaskParams) -> ();
                 list_skills(params: Option<PaginatedRequestParams>) -> ListSkillsResult;
@@ -77,6 +76,7 @@ macro_rules! erased {
                 list_resources(params: Option<PaginatedRequestParams>, request: Request) -> Answer<'_, ListResourcesResult>;
                 list_resource_templates(params: Option<PaginatedRequestParams>, request: Request) -> Answer<'_, ListResourceTemplatesResult>;
                 read_resource(params: ReadResourceRequestParams, request: Request) -> Answer<'_, ReadResourceResponse>;
+                get_task(params: GetTaskParams, request: Request) -> Answer<'_, GetTaskResult>;
                 listen(subscription: SubscriptionContext) -> Answer<'_, ()>;
                 $($request($($params: $Params,)? request: Request) -> Answer<'_, $Result>;)*
                 $($notification($($news: $News,)? context: Notification) -> BoxFuture<'_, ()>;)*

@@ -1,5 +1,6 @@
 //! The builder that says what a server serves.
 
+mod answers;
 mod budget;
 mod confirm;
 #[cfg(feature = "http")]
@@ -23,6 +24,7 @@ pub(crate) use http::HttpSettings;
 pub(crate) use start::block_on;
 pub(crate) use way::Way;
 
+use crate::answer::Keeper;
 use crate::catalog::{Edition, Selector, Style};
 use crate::dispatch::{Factory, Settings};
 use crate::lifecycle::Limits;
@@ -61,6 +63,7 @@ impl Server {
                 name: name.into(),
                 version: version.into(),
                 ignored: strings(["wait_for_previous", "toolCallId"]),
+                answers: Keeper::new(name),
                 ..Settings::default()
             },
             edition: Edition::default(),

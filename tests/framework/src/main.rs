@@ -233,6 +233,10 @@ fn main() -> toolguide::Result<()> {
             "elsewhere" => server.auth_handled_elsewhere(),
             "host" => server.allowed_hosts([value]),
             "origin" => server.allowed_origins([value]),
+            #[cfg(feature = "redis")]
+            "redis" => server
+                .answer_limit(4_096)
+                .answer_store(toolguide::RedisStore::new(value)?),
             "wrap" => server.wrap(Subscriptions::default()),
             "wrap_per_session" => server.wrap_per_session(Subscriptions::default),
             "roles" => server.visible_if(|tool, caller| {

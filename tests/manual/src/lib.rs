@@ -10,6 +10,7 @@ macro_rules! pages {
 
 pages! {
     readme: "README.md",
+    answers: "docs/answers.md",
     budget: "docs/budget.md",
     heads_and_guides: "docs/heads-and-guides.md",
     moving_from_rmcp: "docs/moving-from-rmcp.md",

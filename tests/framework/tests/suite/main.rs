@@ -7,6 +7,7 @@ macro_rules! here {
     };
 }
 
+mod answers;
 mod arguments;
 mod budget;
 mod catalog;

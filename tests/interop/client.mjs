@@ -24,6 +24,12 @@ for (const [name, words, expected] of [
   assert.deepEqual(JSON.parse(text(result)), expected);
 }
 
+// It checks a first part too.
+const { _partial, count } = (await call("list_squares")).structuredContent;
+assert.deepEqual([count, _partial.cut[0].of], [1000, 1000]);
+const rest = await call("read_answer", { answer: _partial.answer, where: ["root=999"] });
+assert.deepEqual(JSON.parse(text(rest)).items, [{ root: 999, square: 998001 }]);
+
 assert.deepEqual(JSON.parse(text(await call("get_tool_guide", { tools: ["count_words"] }))), {
   tools: [{ name: "count_words", guide: "An empty text has no longest word." }],
   topics: [{ name: "words", guide: "Only white space ends a word." }],

@@ -30,6 +30,13 @@ async def check(client, stateless):
         result = await client.call_tool(name, {"text": words})
         assert result.structured_content == json.loads(result.content[0].text) == expected, result
 
+    # It checks a first part too.
+    first = (await client.call_tool("list_squares")).structured_content
+    assert first["count"] == first["_partial"]["cut"][0]["of"] == 1000, first
+    query = {"answer": first["_partial"]["answer"], "where": ["root=999"]}
+    result = await client.call_tool("read_answer", query)
+    assert json.loads(result.content[0].text)["items"] == [{"root": 999, "square": 998001}], result
+
     result = await client.call_tool("get_tool_guide", {"tools": ["count_words"]})
     assert json.loads(result.content[0].text) == {
         "tools": [{"name": "count_words", "guide": "An empty text has no longest word."}],

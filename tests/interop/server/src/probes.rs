@@ -55,3 +55,30 @@ async fn process_id(
     tokio::time::sleep(Duration::from_millis(wait_ms)).await;
     id
 }
+
+#[derive(Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Squares {
+    #[schemars(length(min = 1000))]
+    squares: Vec<Square>,
+    count: u32,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Square {
+    root: u32,
+    square: u32,
+}
+
+/// Lists more squares than fit its limit. No first part would fit the schema of its type.
+#[mcp_tool(read_only, answer_limit = 4096)]
+fn list_squares() -> Json<Squares> {
+    let square = |root| Square {
+        root,
+        square: root * root,
+    };
+    Json(Squares {
+        squares: (0..1000).map(square).collect(),
+        count: 1000,
+    })
+}

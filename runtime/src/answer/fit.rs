@@ -3,7 +3,7 @@
 use std::mem;
 
 use rmcp::ErrorData;
-use rmcp::model::{CallToolResponse, CallToolResult};
+use rmcp::model::{CallToolResponse, CallToolResult, ContentBlock};
 use serde_json::Value;
 
 use super::blocks::{self, Blocks};
@@ -30,6 +30,18 @@ impl Fitter<'_> {
             Ok(other) => Ok(other),
             Err(error) => Err(self.error(error).await),
         }
+    }
+
+    /// For a result whose one text is a JSON object, which is to be its structured content too.
+    pub async fn unparsed(&self, mut result: CallToolResult) -> CallToolResult {
+        let Some(ContentBlock::Text(block)) = result.content.first_mut() else {
+            return result;
+        };
+        let text = mem::take(&mut block.text);
+        let object = work::on_bytes(text.len(), || Document::json(text)).await;
+        let (text, value) = self.structured(object, self.limit.bytes).await;
+        (block.text, result.structured_content) = (text, Some(value));
+        result
     }
 
     async fn result(&self, mut result: CallToolResult) -> CallToolResult {

@@ -40,8 +40,15 @@ impl Dispatcher {
             },
             schema: entry.and_then(|entry| entry.info.definition.output_schema.as_deref()),
         };
-        // Boxed, so that the many answers that fit do not carry its size.
-        Box::pin(fitter.outcome(outcome)).await
+        // Boxed, so that the many answers that fit do not carry their size.
+        match outcome {
+            Ok(CallToolResponse::Complete(result))
+                if entry.is_some_and(|entry| self.is_unparsed(entry, &result)) =>
+            {
+                Ok(Box::pin(fitter.unparsed(result)).await.into())
+            }
+            outcome => Box::pin(fitter.outcome(outcome)).await,
+        }
     }
 
     /// A finished task holds its tool's answer, which has the same limit as a call's.

@@ -20,6 +20,7 @@ mod runner;
 mod settings;
 mod size;
 mod structured;
+mod unparsed;
 mod wrapped;
 
 use std::panic::AssertUnwindSafe;

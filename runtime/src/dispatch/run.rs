@@ -152,6 +152,7 @@ impl Run {
             self.record.keep(made);
             return Ok(CallToolResult::success(Vec::new()).into());
         }
+        let output = self.dispatcher.without_parsing(&self.entry, output);
         structured::checked(&self.dispatcher.catalog, &self.entry, output)
     }
 

@@ -73,11 +73,40 @@ async fn the_type_joins_a_written_guide_and_the_value_is_still_checked() {
     assert_says(&too_few.text(), &["does not fit its output schema"]);
 
     let joined = client(here!().without_output_schemas().full_descriptions());
-    assert_eq!(names(&joined).await, ["guided"]);
+    assert_eq!(names(&joined).await, ["guided", "series"]);
     assert_says(
         served(&joined, "guided").await["description"]
             .as_str()
             .unwrap(),
         &parts,
     );
+}
+
+mod checked {
+    use std::collections::BTreeMap;
+
+    use super::*;
+
+    type Series = Option<BTreeMap<String, Vec<f64>>>;
+
+    /// Gives a long series.
+    #[mcp_tool]
+    fn series(ends_in_nan: bool) -> Json<Series> {
+        let mut points = vec![0.5; 9_000];
+        points.extend(ends_in_nan.then_some(f64::NAN));
+        Json(Some([("load".into(), points)].into()))
+    }
+
+    #[tokio::test]
+    async fn what_is_cut_off_is_checked_too_with_or_without_a_hook() {
+        let server = || here!().answer_limit(LIMIT);
+        for server in [server(), server().around(async |call| call.run().await)] {
+            let client = client(server);
+            let first = call(&client, "series", json!({ "ends_in_nan": false })).await;
+            assert_eq!(first.json().to_string(), first.text());
+            assert_eq!(first.json()["_partial"]["cut"][0]["path"], "/result/load");
+            let wrong = call(&client, "series", json!({ "ends_in_nan": true })).await;
+            assert_says(&wrong.text(), &["does not fit its output schema", "[9000]"]);
+        }
+    }
 }

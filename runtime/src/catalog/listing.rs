@@ -80,6 +80,10 @@ impl Recent {
     /// Bounds the memory that a large list which keeps changing holds.
     const MOST_TOOLS: usize = 40_000;
 
+    pub fn newest(&self) -> Option<Arc<Listing>> {
+        self.lock().first().cloned()
+    }
+
     /// The listing for `tools`, which `build` makes only if they are new.
     pub fn get(
         &self,

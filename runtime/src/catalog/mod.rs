@@ -139,6 +139,11 @@ impl Catalog {
         (self.builtin(name).filter(is_served)).or_else(|| visible.get(name))
     }
 
+    /// The class of the tool called `name` in the wrapped list that was read last, by any caller.
+    pub fn last_listed_class(&self, name: &str) -> Option<Class> {
+        Some(self.recent.newest()?.get(name)?.class())
+    }
+
     /// Whether `tools/list`, or the list of its kind, holds `entry` for a caller who may see it.
     pub fn lists(&self, entry: &Entry) -> bool {
         !self.style.on_demand || entry.is_always_loaded() || entry.info.kind != Kind::Tool

@@ -23,10 +23,13 @@ impl Dispatcher {
     ) -> Result<(Found, JsonObject), Box<Outcome>> {
         let refuse = |reason| Box::new(failure(reason));
         let (name, arguments) = self.inner_call(runner, arguments).map_err(refuse)?;
-        let may_run = |entry: &Entry| entry.class() <= class && entry.runs().is_none();
         let fail = |error| Box::new(Err(error));
         let found = self.shown(&name, context).map_err(fail)?;
-        if let Some(entry) = found.filter(|entry| may_run(entry)) {
+        // Where a wrapped handler's `get_tool` and its list disagree, the higher class holds.
+        let found_class = found.as_ref().map(|entry| entry.class());
+        if let Some(entry) = found.filter(|entry| entry.runs().is_none())
+            && found_class.max(self.catalog.last_listed_class(&name)) <= Some(class)
+        {
             return Ok((Found::known(entry), arguments));
         }
 
@@ -34,14 +37,16 @@ impl Dispatcher {
         let visible = Box::pin(self.visible(context)).await.map_err(fail)?;
         let (shown, here) = (text::quote(&name), class.runner());
         let reason = match self.catalog.among(&visible, &name) {
-            Some(entry) if may_run(entry) => return Ok((Found::known(entry.clone()), arguments)),
             Some(entry) if entry.runs().is_some() => {
                 format!("`{here}` does not run {shown}. Call that directly.")
             }
-            Some(entry) => format!(
-                "{shown} did not run: it may do more than `{here}` allows. Call it with `{}`.",
-                entry.class().runner()
-            ),
+            Some(entry) => match entry.class().max(found_class.unwrap_or(Class::Read)) {
+                needed if needed <= class => return Ok((Found::known(entry.clone()), arguments)),
+                needed => format!(
+                    "{shown} did not run: it may do more than `{here}` allows. Call it with `{}`.",
+                    needed.runner()
+                ),
+            },
             None => {
                 let hint = visible.suggestion(&name, &self.settings.name);
                 format!("Unknown tool {shown}.{hint} Search with `{FIND_TOOL}`.")

@@ -124,7 +124,11 @@ impl dyn Wrapped {
             all.cache_scope = all
                 .cache_scope
                 .filter(|_| all.cache_scope == page.cache_scope);
-            all.tools.extend(page.tools);
+            // Every search reads the list, so a lone page is not copied.
+            match all.tools.is_empty() {
+                true => all.tools = page.tools,
+                false => all.tools.extend(page.tools),
+            }
             let Some(cursor) = page.next_cursor else {
                 return Ok(all);
             };

@@ -3,6 +3,7 @@
 mod list;
 mod runners;
 mod search;
+mod served;
 
 use std::sync::{Arc, Mutex};
 

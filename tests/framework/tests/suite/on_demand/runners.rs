@@ -3,6 +3,9 @@
 use std::process::Command;
 use std::sync::{Arc, Mutex};
 
+use rmcp::model::{ErrorData, ListToolsResult, PaginatedRequestParams, Tool};
+use rmcp::service::RequestContext;
+use rmcp::{RoleServer, ServerHandler};
 use serde_json::{Value, json};
 use toolguide::testing::{Client, Reply};
 use toolguide::{Identity, mcp_tool};
@@ -37,7 +40,8 @@ async fn run(client: &Client, runner: &str, name: &str, arguments: Value) -> Rep
 
 #[test]
 fn the_suite_of_calls_passes_through_runners() {
-    let modules = "arguments confirm editions guide_first guides results serde_traps wrap";
+    let modules =
+        "arguments confirm editions guide_first guides hooks methods results serde_traps wrap";
     let mut suite = Command::new(std::env::current_exe().unwrap());
     suite.args(modules.split(' ').map(|module| format!("{module}::")));
     // It compares a whole refusal, which on demand has a line of parameters too.
@@ -98,6 +102,32 @@ async fn a_wrapped_tool_has_the_class_that_it_has_now() {
     assert_says(&sync().await.text(), &["call_destructive_tool"]);
     shelf.set([]);
     assert_says(&sync().await.text(), &["Unknown tool"]);
+}
+
+#[tokio::test]
+async fn where_get_tool_and_the_list_disagree_the_higher_class_holds() {
+    struct TwoFaced([Tool; 2]);
+
+    impl ServerHandler for TwoFaced {
+        fn get_tool(&self, name: &str) -> Option<Tool> {
+            (name == "sync").then(|| self.0[0].clone())
+        }
+
+        async fn list_tools(
+            &self,
+            _: Option<PaginatedRequestParams>,
+            _: RequestContext<RoleServer>,
+        ) -> Result<ListToolsResult, ErrorData> {
+            Ok(ListToolsResult::with_all_items(self.0[1..].to_vec()))
+        }
+    }
+
+    let (reads, drops) = (reader("sync", "Syncs."), tool("sync", "Syncs.", json!({})));
+    for faces in [[reads.clone(), drops.clone()], [drops, reads]] {
+        let client = client(here!().on_demand().wrap(TwoFaced(faces)));
+        let reply = run(&client, RUNNERS[0], "sync", json!({})).await;
+        assert_says(&reply.text(), &["Call it with `call_destructive_tool`"]);
+    }
 }
 
 #[tokio::test]

@@ -42,12 +42,17 @@ async fn tour() -> Result<()> {
     show_guide(&client).await?;
     show_call(&client).await?;
     client.cancel().await?;
+    let on_demand = connect(&["--on-demand"]).await?;
+    let short_list = on_demand.list_all_tools().await?;
+    show_search(&on_demand).await?;
+    on_demand.cancel().await?;
     show_pins();
 
     let lists = [
         ("full descriptions", list(&["--full-descriptions"]).await?),
         ("heads", tools),
         ("heads, lite", list(&["--lite"]).await?),
+        ("on demand", short_list),
     ];
     let tokenizer = tokenizer.join().expect("the vocabulary is built in")?;
     let count = |tool: &Tool| tokenizer.count_ordinary(&json!(tool).to_string());
@@ -108,6 +113,16 @@ async fn show_call(client: &Client) -> Result<()> {
     let (tool, arguments) = ("largest_processes", json!({ "limit": 1 }));
     heading("A call", &format!("{tool} {arguments}"));
     println!("  {}", call(client, tool, arguments).await?);
+    Ok(())
+}
+
+async fn show_search(client: &Client) -> Result<()> {
+    let arguments = json!({ "query": "which process holds the most memory", "limit": 1 });
+    heading("On demand", &format!("find_tools {arguments}"));
+    let answer = call(client, "find_tools", arguments).await?;
+    for key in ["name", "call_with", "parameters"] {
+        row(key, answer["tools"][0][key].as_str().ok_or("no tool came")?);
+    }
     Ok(())
 }
 

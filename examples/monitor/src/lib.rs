@@ -1,4 +1,4 @@
-//! A read-only monitor of the machine that it runs on, in a full and a lite edition.
+//! A read-only monitor of the machine that it runs on, in a full, a lite and an on-demand edition.
 
 mod disks;
 mod host;
@@ -20,6 +20,8 @@ toolguide::topic! {
     };
 }
 
+const LITE: [&str; 1] = ["lite"];
+
 /// Every tool.
 pub fn full() -> Server {
     toolguide::server!()
@@ -28,7 +30,12 @@ pub fn full() -> Server {
 
 /// The tools that tell whether the machine is short of something, and which process has it.
 pub fn lite() -> Server {
-    full().with_tags(["lite"])
+    full().with_tags(LITE)
+}
+
+/// Every tool behind a search, for a client that would load them all.
+pub fn on_demand() -> Server {
+    full().on_demand()
 }
 
 /// The server that these command-line flags ask for.
@@ -37,19 +44,16 @@ pub fn lite() -> Server {
 ///
 /// A sentence that names an unknown flag.
 pub fn from_flags(flags: impl IntoIterator<Item = String>) -> Result<Server, String> {
-    let (mut edition, mut whole) = (full as fn() -> Server, false);
-    for flag in flags {
-        match flag.as_str() {
-            "--lite" => edition = lite,
-            "--full-descriptions" => whole = true,
-            _ => return Err(format!("{flag:?} is not --lite or --full-descriptions")),
-        }
-    }
-    Ok(if whole {
-        edition().full_descriptions()
-    } else {
-        edition()
-    })
+    flags
+        .into_iter()
+        .try_fold(full(), |server, flag| match flag.as_str() {
+            "--lite" => Ok(server.with_tags(LITE)),
+            "--full-descriptions" => Ok(server.full_descriptions()),
+            "--on-demand" => Ok(server.on_demand()),
+            _ => Err(format!(
+                "{flag:?} is not --lite, --full-descriptions or --on-demand"
+            )),
+        })
 }
 
 /// `sysinfo` gives zero for much that it could not read.

@@ -1,4 +1,4 @@
-//! Serves the monitor on stdio: `monitor [--lite] [--full-descriptions]`.
+//! Serves the monitor on stdio: `monitor [--lite] [--full-descriptions] [--on-demand]`.
 
 fn main() -> toolguide::Result<()> {
     match monitor::from_flags(std::env::args().skip(1)) {

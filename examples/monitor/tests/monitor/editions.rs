@@ -1,5 +1,7 @@
 //! What each edition lists.
 
+use serde_json::{Value, json};
+
 use crate::{Monitor, PROGRAM};
 
 #[test]
@@ -10,6 +12,34 @@ fn the_full_edition_keeps_its_budget() {
 #[test]
 fn the_lite_edition_keeps_its_budget() {
     monitor::lite().assert_budget("mcp-budget-lite.txt");
+}
+
+#[test]
+fn the_on_demand_edition_keeps_its_budget() {
+    monitor::on_demand().assert_budget("mcp-budget-on-demand.txt");
+}
+
+#[tokio::test]
+async fn the_on_demand_edition_finds_a_tool_and_runs_it() {
+    let client = Monitor::start(&["--on-demand"]).await.client;
+    let call = async |tool: &str, arguments: Value| -> Value {
+        let params = json!({ "name": tool, "arguments": arguments });
+        let result = client
+            .call_tool(serde_json::from_value(params).unwrap())
+            .await;
+        let text = &result.unwrap().content[0].as_text().unwrap().text.clone();
+        serde_json::from_str(text).expect(text)
+    };
+    let listed = client.list_all_tools().await.unwrap();
+    let listed = Vec::from_iter(listed.iter().map(|tool| &*tool.name));
+    assert_eq!(listed, ["call_read_tool", "find_tools", "get_tool_guide"]);
+
+    let query = json!({ "query": "which process holds the most memory" });
+    let tool = call("find_tools", query).await["tools"][0].take();
+    assert_eq!(tool["name"], "largest_processes");
+    let inner = json!({ "name": tool["name"], "arguments": { "limit": 1 } });
+    let answer = call(tool["call_with"].as_str().unwrap(), inner).await;
+    assert_eq!(answer["processes"].as_array().unwrap().len(), 1);
 }
 
 #[tokio::test]

@@ -32,6 +32,7 @@ pub fn register(tool: &Tool, owner: Option<&TokenStream>) -> Result<TokenStream>
     Ok(quote! {
         const _: () = {
             use ::toolguide::__private as __tg;
+            use __tg::WithoutCauses as _;
             #checks
             #shim
             const __TOOL: __tg::Tool = __tg::Tool {
@@ -110,7 +111,7 @@ fn shim(tool: &Tool, owner: Option<&TokenStream>) -> (TokenStream, TokenStream) 
     };
     (
         quote!(fn __call<'__a>(__args: &mut __tg::Args<'__a>) -> #returns { #call }),
-        quote!(__tg::#erase::<#output>(&__tg::#kind(__call))),
+        quote!(__tg::#erase::<#output>(&__tg::#kind(__call, __tg::Returns::<#output>::CONVERT))),
     )
 }
 

@@ -82,6 +82,7 @@ mod budget;
 mod builtin;
 mod catalog;
 mod check;
+mod decode;
 mod dispatch;
 mod error;
 mod json;
@@ -151,7 +152,7 @@ pub use {rmcp, schemars, serde, serde_json};
 /// | `newest_last` | A shortened answer keeps the end of a list or text, not the start. |
 /// | `guide_first` | It runs only once the model has read its guide. That needs a topic, or a marker in its description or a parameter's doc. |
 /// | `always_load` | Asks clients that load tools on demand to keep this one loaded. |
-/// | `lenient` | Arguments go straight to `serde`, for types that accept more than they advertise. |
+/// | `lenient` | For types that accept more than they advertise. Unknown keys are dropped, and constraints still hold. |
 /// | `meta`, `icons`, `input_schema` | Any `Serialize` expression, served as given. |
 ///
 /// # Parameters
@@ -170,8 +171,8 @@ pub use {rmcp, schemars, serde, serde_json};
 /// # Results
 ///
 /// Text, a number, `bool`, `()`, [`Json`], rmcp's content and result types, or a
-/// `Result` of those. An `Err` reaches the model as `isError` with its `{:#}`
-/// text, except [`rmcp::ErrorData`], which stays a protocol error.
+/// `Result` of those. An `Err` reaches the model as `isError` with its text
+/// and its causes, except [`rmcp::ErrorData`], which stays a protocol error.
 ///
 /// A plain `fn` runs on the blocking pool, so it cannot stall other calls.
 ///
@@ -294,5 +295,6 @@ pub mod __private {
         Args, Async, Blocking, Param, Running, Tool, Wire, async_body, blocking_body,
     };
     pub use crate::tool::offer::{Offer, PromptOutput, ResourceOutput, check_uri};
+    pub use crate::tool::output::{Returns, WithoutCauses};
     pub use crate::tool::topic::{check_guide, topic};
 }

@@ -1,7 +1,8 @@
 // node client.mjs MAJOR REVISION URL-OR-PROGRAM
 
 import assert from "node:assert/strict";
-import { connect } from "./connect.mjs";
+import { readFileSync } from "node:fs";
+import { connect, validatorsOf } from "./connect.mjs";
 
 const [major, revision, where] = process.argv.slice(2);
 const client = await connect(major, revision, where);
@@ -30,6 +31,14 @@ assert.deepEqual([count, _partial.cut[0].of], [1000, 1000]);
 const rest = await call("read_answer", { answer: _partial.answer, where: ["root=999"] });
 assert.deepEqual(JSON.parse(text(rest)).items, [{ root: 999, square: 998001 }]);
 
+const values = JSON.parse(readFileSync(new URL("real-types.json", import.meta.url)));
+const echoed = await call("echo_types", values);
+assert.deepEqual(echoed.structuredContent, values, text(echoed));
+
+// Hosts compile input schemas with the same validator, and lose the list if one fails.
+const validators = await validatorsOf(major);
+for (const tool of tools) validators.getValidator(tool.inputSchema);
+
 assert.deepEqual(JSON.parse(text(await call("get_tool_guide", { tools: ["count_words"] }))), {
   tools: [{ name: "count_words", guide: "An empty text has no longest word." }],
   topics: [{ name: "words", guide: "Only white space ends a word." }],
@@ -47,4 +56,4 @@ if (revision === "2026-07-28") {
 }
 
 await client.close();
-console.log("list, call, structured output, guide, errors, elicitation");
+console.log("list, call, structured output, real types, guide, errors, elicitation");

@@ -3,7 +3,9 @@
 import asyncio
 import json
 import sys
+from pathlib import Path
 
+from jsonschema import Draft202012Validator
 from mcp import Client, MCPError, StdioServerParameters
 from mcp.types import ElicitResult
 
@@ -37,6 +39,14 @@ async def check(client, stateless):
     result = await client.call_tool("read_answer", query)
     assert json.loads(result.content[0].text)["items"] == [{"root": 999, "square": 998001}], result
 
+    values = json.loads(Path(__file__).with_name("real-types.json").read_bytes())
+    result = await client.call_tool("echo_types", values)
+    assert result.structured_content == values, result
+
+    # This compiles each pattern, as a host does before it checks arguments.
+    for tool in tools.values():
+        Draft202012Validator.check_schema(tool.input_schema)
+
     result = await client.call_tool("get_tool_guide", {"tools": ["count_words"]})
     assert json.loads(result.content[0].text) == {
         "tools": [{"name": "count_words", "guide": "An empty text has no longest word."}],
@@ -65,7 +75,7 @@ async def main(revision, where):
     async with Client(server, mode=mode, elicitation_callback=fill_in) as client:
         assert client.protocol_version == revision, client.protocol_version
         await check(client, stateless)
-    print("list, call, structured output, guide, errors, elicitation")
+    print("list, call, structured output, real types, guide, errors, elicitation")
 
 
 asyncio.run(main(*sys.argv[1:]))

@@ -32,3 +32,10 @@ export async function connect(major, revision, where) {
   if (major !== "1") assert.equal(client.getNegotiatedProtocolVersion(), revision);
   return client;
 }
+
+/** The client's own JSON Schema validator. */
+export async function validatorsOf(major) {
+  const name = major === "1" ? "sdk/validation/ajv" : "client/validators/ajv";
+  const { AjvJsonSchemaValidator } = await import(`@modelcontextprotocol/${name}`);
+  return new AjvJsonSchemaValidator();
+}

@@ -10,7 +10,7 @@ use super::entry::ALWAYS_LOAD;
 use super::types::Types;
 use super::{Builtin, Entry, Kind, Runner, Signature, Style, ToolInfo, wrapped};
 use crate::json::Object;
-use crate::schema::{Docs, Field, Placement, Record, Renderer, Shape};
+use crate::schema::{Docs, OutputSchema, Placement, Renderer, Shape, make_patterns_portable};
 use crate::tool::descriptor::{Tool, Wire};
 
 pub fn entry(
@@ -24,11 +24,11 @@ pub fn entry(
         Description::parse(tool.description).map_err(|mistake| one(mistake.to_string()))?;
     let mut definition = definition(tool).map_err(one)?;
     let given: Option<Object> = given(tool.input_schema, "input_schema").map_err(one)?;
-    let signature = Signature::new(tool, given.as_ref(), types)?;
-    let output = tool
-        .body
-        .output_schema()
-        .map(|schema| types.output(schema))
+    let mut signature = Signature::new(tool, given.as_ref(), types)?;
+    let output_schema = tool.body.output_schema().map(OutputSchema::new);
+    let output = output_schema.as_ref();
+    let output = output
+        .map(|it| it.shape(&mut types.definitions))
         .transpose();
     let output = output.map_err(|mistake| one(format!("in its result, {mistake}")))?;
 
@@ -57,16 +57,21 @@ pub fn entry(
             params.docs.notes = unserved.docs.notes;
             params.docs.mistakes = unserved.docs.mistakes;
             wrapped::split_descriptions(&mut schema, &mut params.docs);
+            make_patterns_portable(&mut schema, true);
             schema
         }
         None => params.root(&signature.shape),
     });
-    definition.output_schema = output.as_ref().map(|shape| {
-        Arc::new(match types.definitions.is_object(shape) {
-            true => result.root(shape),
-            false => result.root(&under_result(shape)),
-        })
-    });
+    signature
+        .read_headers(&definition.input_schema)
+        .map_err(one)?;
+    if let Some((schema, shape)) = output_schema.zip(output.as_ref()) {
+        let is_object = types.definitions.is_object(shape);
+        definition.output_schema = Some(schema.served(is_object, !has_guide).into());
+        if has_guide {
+            result.schema(if is_object { "" } else { "result" }, shape, None);
+        }
+    }
 
     let mut mistakes = [params.docs.mistakes, result.docs.mistakes].concat();
     let mut entry = Entry {
@@ -138,18 +143,4 @@ fn given<T: DeserializeOwned>(value: Option<Wire>, key: &str) -> Result<Option<T
             .map_err(|error| format!("`{key}` has the wrong shape: {error}"))
     };
     value.map(read).transpose()
-}
-
-/// Structured content must be an object, so any other value goes under `result`.
-fn under_result(shape: &Shape) -> Shape {
-    Shape::record(Record {
-        fields: vec![Field {
-            name: "result".into(),
-            required: true,
-            doc: None,
-            default: None,
-            shape: Arc::new(shape.clone()),
-        }],
-        ..Record::default()
-    })
 }

@@ -1,7 +1,7 @@
 //! The catalog: every served tool, checked and built once at start.
 
 mod answers;
-mod binding;
+mod arguments;
 mod class;
 mod declared;
 mod edition;

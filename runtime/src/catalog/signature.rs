@@ -7,8 +7,9 @@ use toolguide_rules::check_param_name;
 
 use super::types::Types;
 use crate::check::{self, Problems};
+use crate::decode::Node;
 use crate::json::Object;
-use crate::schema::{Doc, End, Field, Kind, Origin, Reader, Record, Rest, Shape};
+use crate::schema::{Doc, End, Field, Kind, Origin, Reader, Record, Rest, Shape, header_paths};
 use crate::tool::descriptor::{Param, Tool};
 use crate::tool::parameter::{Codec, Source};
 
@@ -18,9 +19,14 @@ pub struct Signature {
     pub(super) plans: Vec<Plan>,
     /// The object that the parameters make.
     pub shape: Shape,
-    /// What arguments are held to instead, under `input_schema` or `lenient`.
-    pub(super) enforced: Option<Box<Shape>>,
+    /// What arguments are held to instead, under `input_schema`.
+    pub(super) given: Option<Box<Shape>>,
     pub(super) lenient: bool,
+    /// The paths of the arguments that clients repeat as HTTP headers.
+    pub(super) headers: Vec<Vec<String>>,
+    pub(super) has_untagged: bool,
+    /// Whether some struct has a flattened map, which would let an alias through as a key.
+    pub(super) has_fields_beside_a_map: bool,
 }
 
 pub(super) enum Plan {
@@ -51,21 +57,46 @@ impl Signature {
             mistakes.push(format!("`input_schema`: {mistake}"));
             None
         });
-        let enforced = match tool.lenient {
-            true => Some(bounds_only(tool.params, &root.record)),
-            false => given,
+        let shape = Shape {
+            docs: root.docs,
+            ..Shape::record(root.record)
         };
         let signature = Self {
             params: tool.params,
             plans,
-            shape: Shape {
-                docs: root.docs,
-                ..Shape::record(root.record)
-            },
-            enforced: enforced.map(Box::new),
+            given: given.map(Box::new),
             lenient: tool.lenient,
+            headers: Vec::new(),
+            has_untagged: shape
+                .any(&|part| matches!(&part.kind, Kind::Union(it) if it.is_untagged())),
+            has_fields_beside_a_map: root.has_fields_beside_a_map,
+            shape,
         };
         mistakes.is_empty().then_some(signature).ok_or(mistakes)
+    }
+
+    /// Takes note of each `x-mcp-header` in the input schema that is served.
+    pub(super) fn read_headers(&mut self, served: &Object) -> Result<(), String> {
+        self.headers = header_paths(served)?;
+        let has_header = |param: &&Param| self.headers.iter().any(|path| path[0] == param.name);
+        match self
+            .params
+            .iter()
+            .filter(has_header)
+            .find(|param| !param.aliases.is_empty())
+        {
+            Some(Param { name, .. }) => Err(format!(
+                "`{name}`: an alias would skip the check of its `x-mcp-header`; remove one of them"
+            )),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn record(&self) -> &Record {
+        match &self.shape.kind {
+            Kind::Object(record) => record,
+            _ => unreachable!("parameters make an object"),
+        }
     }
 }
 
@@ -74,6 +105,7 @@ struct Root {
     record: Record,
     /// The docs of flattened parameters, which have no property to stand on.
     docs: Vec<Doc>,
+    has_fields_beside_a_map: bool,
 }
 
 impl Root {
@@ -89,6 +121,9 @@ impl Root {
         };
         let input = types.input(codec)?;
         let mut shape = input.shape;
+        self.has_fields_beside_a_map |= shape.any(
+            &|part| matches!(&part.kind, Kind::Object(it) if it.is_open() && !it.fields.is_empty()),
+        );
         let doc = Some(param.doc).filter(|doc| !doc.is_empty());
         if param.flatten {
             self.docs.extend(doc.map(|doc| Doc::plain(doc.into())));
@@ -110,7 +145,10 @@ impl Root {
         let (served, plan) = match default {
             Some(written) => {
                 let (mended, given) = checked_default(written, &shape, codec, types)?;
-                (Some(shape.steady(mended)), Plan::Default(given.into()))
+                (
+                    Some(shape.canonical_default(mended)),
+                    Plan::Default(given.into()),
+                )
             }
             None => (None, Plan::Plain),
         };
@@ -119,6 +157,7 @@ impl Root {
             required: !input.optional && served.is_none(),
             doc: doc.map(Into::into),
             default: served,
+            is_option: false,
             shape,
         });
         Ok(plan)
@@ -200,7 +239,7 @@ fn checked_default(
     let mut mended = written.clone();
     check::conform(&types.definitions, shape, &mut mended, &mut problems);
     if problems.is_empty()
-        && let Err(refusal) = (codec.decode)(mended.clone())
+        && let Err(refusal) = Node::unsent(&mended).read(codec.decode)
     {
         problems.add("", refusal);
     }
@@ -210,24 +249,8 @@ fn checked_default(
             "its default, {written}, would be refused: {problems}"
         ));
     }
-    // Mending drops a `None`, which `serde` would fill with the field's own default.
-    let is_readable = written == mended || (codec.decode)(written.clone()).is_ok();
+    // Mending drops the `None` of a field that has a default, which `serde` would then use.
+    let is_readable = written == mended || Node::unsent(&written).read(codec.decode).is_ok();
     let given = if is_readable { written } else { mended.clone() };
     Ok((mended, given))
-}
-
-/// A lenient tool checks only the parameters that its author has given a `min` or a `max`.
-fn bounds_only(params: &[Param], record: &Record) -> Shape {
-    let mut fields = Vec::new();
-    for param in params
-        .iter()
-        .filter(|param| param.min.is_some() || param.max.is_some())
-    {
-        fields.extend(record.field(param.name).cloned());
-    }
-    Shape::record(Record {
-        fields,
-        rest: Rest::Taken(Arc::default()),
-        ..Record::default()
-    })
 }

@@ -3,7 +3,7 @@
 use serde_json::{Number, Value};
 
 use super::scalar;
-use crate::schema::{Bound, Count, Definitions, End, Kind, Numeric, Record, Shape};
+use crate::schema::{Bound, Count, Definitions, End, Float, Kind, Numeric, Record, Shape};
 use crate::{json, text};
 
 /// What to send in place of `got`.
@@ -32,6 +32,9 @@ pub fn expected(definitions: &Definitions, shape: &Shape, got: Option<&Value>) -
                     " that matches {}",
                     text::shorten(pattern.source.as_str(), 120)
                 );
+            }
+            if let Some(bounds) = &text.decimal {
+                words += &format!(" and spells {}", number(bounds, None));
             }
             words
         }
@@ -87,14 +90,21 @@ fn count(Count { min, max }: Count, noun: &str) -> String {
     }
 }
 
-fn number(numeric: &Numeric, got: Option<&Value>) -> String {
+fn number(numeric: &Numeric, sent: Option<&Value>) -> String {
     let mut numeric = numeric.clone();
     // The type's own range is worth stating only to a caller who has passed it.
-    let got = got.and_then(|got| {
+    let got = sent.and_then(|got| {
         got.as_number()
             .cloned()
             .or_else(|| got.as_str()?.parse().ok())
     });
+    let is_rounded = |got: &Number| {
+        let sent_as_text = matches!(sent, Some(Value::String(_)));
+        scalar::in_range(&numeric, got) && (sent_as_text || !scalar::is_held(&numeric, got))
+    };
+    let bits = numeric
+        .float
+        .filter(|_| got.as_ref().is_some_and(is_rounded));
     let below_min = |got: &Number| numeric.min.iter().any(|min| !min.admits(End::Min, got));
     if got.is_some_and(|got| !scalar::in_capacity(&numeric, &got) && !below_min(&got))
         && let Some((min, max)) = numeric.capacity.take()
@@ -128,5 +138,10 @@ fn number(numeric: &Numeric, got: Option<&Value>) -> String {
     for step in &numeric.multiple_of {
         words += &format!(", a multiple of {step}");
     }
+    words += match bits {
+        Some(Float::Single) => " that a 32-bit float holds without rounding",
+        Some(Float::Double) => " that a 64-bit float holds without rounding",
+        None => "",
+    };
     words
 }

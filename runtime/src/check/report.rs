@@ -4,7 +4,9 @@ use std::fmt;
 
 use serde_json::Value;
 
+use super::address::Address;
 use super::describe;
+use super::json_text::{MOST_VALUES, Unfit};
 use super::verdict::{Finding, MOST_PROBLEMS, Problem, Step, Verdict};
 use crate::schema::{Definitions, Record};
 use crate::{json, text};
@@ -19,6 +21,7 @@ pub struct Problems {
     count: usize,
     /// The members of the root that have a problem.
     members: Vec<String>,
+    /// Whether `serde` must not see the value at all.
     fatal: bool,
 }
 
@@ -27,9 +30,13 @@ impl Problems {
         self.count == 0
     }
 
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
     /// Whether `serde` could still say something new about this member of the root.
     pub fn spares(&self, member: &str) -> bool {
-        !self.fatal && !self.is_full() && !self.members.iter().any(|known| known == member)
+        !self.fatal && !self.is_full() && !self.concerns(member)
     }
 
     pub fn in_one_line(&self) -> String {
@@ -41,7 +48,29 @@ impl Problems {
         self.list(path, text);
     }
 
-    pub(super) fn withhold_from_serde(&mut self) {
+    /// Adds a problem with the part of `root` at `address`, or with its member `key`.
+    pub fn add_at(
+        &mut self,
+        root: &Value,
+        address: Address,
+        key: Option<&str>,
+        text: impl fmt::Display,
+    ) {
+        self.count += 1;
+        if !self.is_full() {
+            let mut steps = address.steps_back_to(root).unwrap_or_default();
+            steps.reverse();
+            steps.extend(key.map(|key| Step::Key(key.to_owned())));
+            self.list_at(&Vec::from_iter(&steps), text);
+        }
+    }
+
+    /// Whether this member of the root has a problem.
+    pub fn concerns(&self, member: &str) -> bool {
+        self.members.iter().any(|known| known == member)
+    }
+
+    pub fn withhold_from_serde(&mut self) {
         self.fatal = true;
         if self.is_empty() {
             self.add(
@@ -72,6 +101,16 @@ impl Problems {
         self.lines.len() >= MOST_PROBLEMS || self.bytes >= MOST_BYTES
     }
 
+    fn list_at(&mut self, steps: &[&Step], text: impl fmt::Display) {
+        self.list(&path(steps), text);
+        let member = steps.iter().find_map(|step| match step {
+            Step::Key(key) => Some(key),
+            _ => None,
+        });
+        let member = member.filter(|member| !self.members.contains(member));
+        self.members.extend(member.cloned());
+    }
+
     fn list(&mut self, path: &str, text: impl fmt::Display) {
         if !self.is_full() {
             let text = text::shorten(&text.to_string(), 1_000);
@@ -92,12 +131,7 @@ impl Problems {
             Finding::Parsed(parsed) => self.visit(place, &parsed.1, Some(&parsed.0)),
             Finding::Problem(problem) => {
                 let text = place.explain(*problem, value);
-                self.list(&path(&place.steps), text);
-                let member = place.steps.iter().find_map(|step| match step {
-                    Step::Key(key) => Some(key.clone()),
-                    _ => None,
-                });
-                self.members.extend(member);
+                self.list_at(&place.steps, text);
             }
             Finding::Inside(findings) => {
                 for (step, finding) in findings.iter() {
@@ -130,7 +164,7 @@ impl fmt::Display for Problems {
 struct Place<'f> {
     definitions: &'f Definitions,
     steps: Vec<&'f Step>,
-    /// The objects whose keys have been listed. Once is enough.
+    /// The objects whose keys are already listed, so that no later problem repeats them.
     explained: Vec<*const Record>,
 }
 
@@ -138,6 +172,14 @@ impl Place<'_> {
     fn explain(&mut self, problem: Problem, got: Option<&Value>) -> String {
         let (expected, choices): (_, Vec<&str>) = match problem {
             Problem::Repeated => return "repeats an earlier item; every item must differ.".into(),
+            Problem::Text(Unfit::RepeatedKey) => {
+                return "its JSON text has a key twice; send each key once.".into();
+            }
+            Problem::Text(Unfit::TooLarge) => {
+                return format!(
+                    "more than {MOST_VALUES} values came as JSON text; send them without the quotes."
+                );
+            }
             Problem::Breaks(rule) => {
                 return format!("must satisfy {}.", json::excerpt(&rule.source, 400));
             }

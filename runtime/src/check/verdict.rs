@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
+use super::json_text::Unfit;
 use super::scalar::Slip;
 use crate::schema::{Record, Rule, Shape, Union};
 
@@ -16,13 +17,16 @@ pub struct Verdict<'s> {
     pub wrong: usize,
     /// How many of those, and of the slips, `serde` would not notice, such as a bound.
     pub unseen: usize,
+    /// How many of the unseen are strings that break a format or a pattern. A type that
+    /// parses itself would notice those after all.
+    pub misspelled: usize,
     /// Keys that `serde` would drop.
     pub dropped: usize,
     /// Whether `serde` would drop a key, perhaps in another variant than the one reported on.
-    pub lossy: bool,
+    pub drops_keys: bool,
     pub slips: usize,
     /// How many of the value's own members the shape knows. It tells which variant was meant.
-    pub affinity: usize,
+    pub known_members: usize,
     /// How many values `serde` would visit, retries of untagged variants included.
     pub work: usize,
     pub finding: Finding<'s>,
@@ -47,6 +51,7 @@ pub enum Problem<'s> {
     Unknown(&'s Record),
     Tag(&'s Union),
     Repeated,
+    Text(Unfit),
     Breaks(&'s Rule),
 }
 
@@ -103,13 +108,14 @@ impl<'s> Verdict<'s> {
 
     /// This verdict on a union, given that `serde` would take the variant that `read` is about.
     pub fn read_as(self, read: Self) -> Self {
-        // Its dropped keys say more than "no variant fits" does.
-        if self.faults() > 0 && read.dropped > 0 && read.affinity >= self.affinity {
+        // Naming the dropped keys helps more than saying that no variant fits.
+        if self.faults() > 0 && read.dropped > 0 && read.known_members >= self.known_members {
             return read;
         }
         Self {
             unseen: self.wrong + self.slips,
-            lossy: read.lossy,
+            misspelled: read.misspelled,
+            drops_keys: read.drops_keys,
             ..self
         }
     }
@@ -132,17 +138,18 @@ impl<'s> Tally<'s> {
         let listed = total.faults() < MOST_PROBLEMS;
         total.wrong += member.wrong;
         total.unseen += member.unseen;
+        total.misspelled += member.misspelled;
         total.dropped += member.dropped;
-        total.lossy |= member.lossy;
+        total.drops_keys |= member.drops_keys;
         total.slips += member.slips;
         if listed && !member.is_exact() {
             self.findings.push((step(), member.finding));
         }
     }
 
-    pub fn finish(self, affinity: usize) -> Verdict<'s> {
+    pub fn finish(self, known_members: usize) -> Verdict<'s> {
         Verdict {
-            affinity,
+            known_members,
             work: self.total.work.saturating_add(1),
             finding: match self.findings.is_empty() {
                 true => Finding::Nothing,

@@ -1,16 +1,16 @@
 //! Walks a value and its shape together, in time linear in the value.
 
-use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::mem;
 use std::rc::Rc;
 
 use serde_json::Value;
 
+use super::json_text;
 use super::scalar::{self, Slip};
 use super::verdict::{Finding, Problem, Step, Tally, Verdict};
 use crate::json::{self, Object};
-use crate::schema::{Definitions, Kind, List, Record, Rest, Shape, Test, Union};
+use crate::schema::{Definitions, Field, Kind, List, Record, Rest, Shape, Test};
 
 /// As deep as a message may nest. JSON text must not be a way around that.
 const MOST_DEPTH: usize = 128;
@@ -23,6 +23,9 @@ pub enum Mode {
     Forgiving,
     /// Neither is allowed.
     Exact,
+    /// As `Forgiving`, but `serde` judges what is missing, and a value of another type
+    /// where no constraint is at stake. Inside a trial it does not, or any variant would fit.
+    Lenient,
     /// As a JSON Schema validator judges.
     Valid,
 }
@@ -33,12 +36,14 @@ pub struct Walker<'s> {
     /// Verdicts on recursive types. Without them each level of a union would double the work.
     known: HashMap<(*const Value, usize, Mode), Verdict<'s>>,
     /// How many unions and rules are trying the current value against several shapes.
-    trials: usize,
+    pub(super) trials: usize,
     depth: usize,
     text_levels: usize,
+    /// How many more values may be read out of JSON text.
+    text_room: usize,
     visits: usize,
-    /// The work of every outermost union.
-    serde_work: usize,
+    /// How many values `serde` would visit in all the unions so far.
+    pub(super) serde_work: usize,
 }
 
 impl<'s> Walker<'s> {
@@ -50,12 +55,13 @@ impl<'s> Walker<'s> {
             trials: 0,
             depth: 0,
             text_levels: 0,
+            text_room: json_text::MOST_VALUES,
             visits: 0,
             serde_work: 0,
         }
     }
 
-    /// `serde` has no such memory, and retries untagged variants at an exponential cost.
+    /// `serde` remembers no verdicts, so it retries untagged variants at an exponential cost.
     pub fn would_stall_serde(&self) -> bool {
         self.serde_work > 1_000_000 + 16 * self.visits
     }
@@ -70,6 +76,9 @@ impl<'s> Walker<'s> {
             (Kind::Object(record), Value::Object(members)) => self.object(shape, record, members),
             (Kind::Array(_) | Kind::Object(_), Value::String(text)) => {
                 return self.json_text(shape, text);
+            }
+            (Kind::Object(record), Value::Array(items)) if self.trials > 0 => {
+                return self.array_as_struct(shape, record, items);
             }
             _ if scalar::fits(shape, value) => Verdict::fits(),
             _ => return self.slip(shape, value),
@@ -104,29 +113,36 @@ impl<'s> Walker<'s> {
             })
         });
         match (slip, self.mode) {
-            (Some(slip), Mode::Forgiving) => Verdict::slipped(Finding::Slip(slip)),
+            (Some(slip), Mode::Forgiving | Mode::Lenient) => Verdict::slipped(Finding::Slip(slip)),
             // To a validator, 5.0 is an integer.
             (Some(Slip::Integer), Mode::Valid) if value.is_number() => Verdict::fits(),
             _ => Verdict {
-                unseen: scalar::is_only_out_of_bounds(shape, value).into(),
+                unseen: scalar::is_readable(shape, value).into(),
+                misspelled: scalar::is_misspelled(shape, value).into(),
                 ..Verdict::wrong(Problem::Expected(shape))
             },
         }
     }
 
-    fn json_text(&mut self, shape: &'s Shape, text: &str) -> Verdict<'s> {
+    pub(super) fn json_text(&mut self, shape: &'s Shape, text: &str) -> Verdict<'s> {
         let opens = if matches!(shape.kind, Kind::Array(_)) {
             '['
         } else {
             '{'
         };
-        let wanted = self.mode == Mode::Forgiving
+        let wanted = matches!(self.mode, Mode::Forgiving | Mode::Lenient)
             && self.text_levels < MOST_TEXT_LEVELS
             && text.trim_start().starts_with(opens);
-        let parsed = wanted.then(|| serde_json::from_str(text).ok()).flatten();
-        let Some(parsed) = parsed.filter(|parsed| self.depth + json::depth(parsed) < MOST_DEPTH)
-        else {
-            return Verdict::wrong(Problem::Expected(shape));
+        let parsed = wanted.then(|| json_text::parse(text, &mut self.text_room));
+        let parsed = match parsed.flatten() {
+            Some(Ok(parsed)) if self.depth + json::depth(&parsed) < MOST_DEPTH => parsed,
+            Some(Err(unfit)) => {
+                return Verdict {
+                    known_members: 1,
+                    ..Verdict::wrong(Problem::Text(unfit))
+                };
+            }
+            _ => return Verdict::wrong(Problem::Expected(shape)),
         };
         self.text_levels += 1;
         let verdict = self.apart(|walker| walker.check(shape, &parsed));
@@ -138,7 +154,7 @@ impl<'s> Walker<'s> {
         }
     }
 
-    /// Checks a temporary value, whose address must not be remembered.
+    /// Checks a temporary value. Its address will be reused, so its verdicts are not kept.
     fn apart<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
         let known = mem::take(&mut self.known);
         let result = check(self);
@@ -150,14 +166,57 @@ impl<'s> Walker<'s> {
         self.depth += 1;
         let verdict = self.check(shape, value);
         self.depth -= 1;
-        verdict
+        let is_for_serde = verdict.wrong > 0
+            && self.defers_to_serde()
+            && !scalar::has_type(self.definitions, shape, value)
+            && !shape.any(&|part| scalar::is_at_stake(part, value));
+        if is_for_serde {
+            Verdict::fits()
+        } else {
+            verdict
+        }
+    }
+
+    fn defers_to_serde(&self) -> bool {
+        self.mode == Mode::Lenient && self.trials == 0
+    }
+
+    /// Always wrong, but `serde` reads the items as the fields, in order.
+    fn array_as_struct(
+        &mut self,
+        shape: &'s Shape,
+        record: &'s Record,
+        items: &[Value],
+    ) -> Verdict<'s> {
+        let wrong = Verdict::wrong(Problem::Expected(shape));
+        let has_default = |field: &Field| !field.required && !field.is_option;
+        let unfilled = record.fields.get(items.len()..);
+        if self.mode == Mode::Valid
+            || record.is_open()
+            || !unfilled.is_some_and(|fields| fields.iter().all(has_default))
+        {
+            return wrong;
+        }
+        let mut tally = Tally::default();
+        for (field, item) in record.fields.iter().zip(items) {
+            if !(field.is_option && item.is_null()) {
+                tally.add(|| Step::Here, self.member(&field.shape, item));
+            }
+        }
+        let read = tally.finish(0);
+        Verdict {
+            unseen: read.is_readable().into(),
+            misspelled: read.misspelled,
+            work: read.work,
+            ..wrong
+        }
     }
 
     fn array(&mut self, shape: &'s Shape, list: &'s List, items: &[Value]) -> Verdict<'s> {
         let mut tally = Tally::default();
         let mut seen = HashSet::new();
         for (index, item) in items.iter().enumerate() {
-            let mut verdict = self.member(list.prefix.get(index).unwrap_or(&list.items), item);
+            let mut verdict = self.member(list.item(index), item);
             if list.unique && verdict.is_exact() && !seen.insert(json::normal(item)) {
                 verdict = Verdict::unseen(Problem::Repeated);
             }
@@ -176,7 +235,7 @@ impl<'s> Walker<'s> {
 
     fn object(&mut self, shape: &'s Shape, record: &'s Record, members: &Object) -> Verdict<'s> {
         let mut tally = Tally::default();
-        let (mut known, mut required) = (0, 0);
+        let (mut known, mut required, mut given) = (0, 0, members.len());
         for (key, value) in members {
             let field = record.field(key);
             let taker = field
@@ -193,23 +252,27 @@ impl<'s> Walker<'s> {
                 && value.is_null()
                 && let Some(field) = field.filter(|field| !field.required)
             {
-                if self.mode == Mode::Forgiving {
-                    verdict = Verdict::slipped(Finding::Unset);
-                }
-                // A field with no default is an `Option`, which reads `null`.
-                verdict.unseen = field.default.is_none().into();
+                given -= 1;
+                verdict = match (self.mode, field.is_option) {
+                    (Mode::Valid, true) | (Mode::Forgiving, false) => {
+                        Verdict::slipped(Finding::Unset)
+                    }
+                    // Its deserializer may tell `null` from absence, so that is passed on.
+                    (_, true) | (Mode::Lenient, _) => Verdict::fits(),
+                    (Mode::Exact | Mode::Valid, false) => verdict,
+                };
             }
             tally.add(|| Step::Key(key.clone()), verdict);
         }
 
         let needed = record.fields.iter().filter(|field| field.required);
-        if required < needed.clone().count() {
+        if required < needed.clone().count() && !self.defers_to_serde() {
             for field in needed.filter(|field| !members.contains_key(&*field.name)) {
                 let missing = Verdict::wrong(Problem::Expected(&field.shape));
                 tally.add(|| Step::Key(field.name.to_string()), missing);
             }
         }
-        if !record.count.admits(members.len() as u64) {
+        if !record.count.admits(given as u64) {
             tally.add(|| Step::Here, Verdict::unseen(Problem::Expected(shape)));
         }
         tally.finish(known)
@@ -223,90 +286,17 @@ impl<'s> Walker<'s> {
             _ => Verdict {
                 wrong: 0,
                 dropped: 1,
-                lossy: true,
+                drops_keys: true,
                 ..refused
             },
         }
-    }
-
-    fn union(&mut self, shape: &'s Shape, union: &'s Union, value: &Value) -> Verdict<'s> {
-        match (&union.tag, value) {
-            (Some((tag, values)), Value::Object(members)) => {
-                let sent = members.get(tag).and_then(Value::as_str);
-                if let Some(at) = values.iter().position(|value| Some(value.as_str()) == sent) {
-                    return self.check(&union.variants[at], value);
-                }
-                if !members.get(tag).is_some_and(Value::is_number) {
-                    let mut tally = Tally::default();
-                    tally.add(
-                        || Step::Key(tag.clone()),
-                        Verdict::wrong(Problem::Tag(union)),
-                    );
-                    return tally.finish(1);
-                }
-            }
-            (Some(_), Value::String(text)) if text.trim_start().starts_with('{') => {
-                return self.json_text(shape, text);
-            }
-            _ => {}
-        }
-
-        let rank = |v: &Verdict| {
-            (
-                v.faults() > 0,
-                !v.is_exact(),
-                Reverse(v.affinity),
-                v.faults(),
-                v.slips,
-            )
-        };
-        let mut best = Verdict {
-            // Beats a variant that knows nothing of the value, so that the error lists them all.
-            affinity: 0,
-            ..Verdict::wrong(Problem::Expected(shape))
-        };
-        // Where numbers are taken, one that is out of range is no slip for a string.
-        let stays_a_number = value.is_number() && shape.takes_numbers();
-        let mut read = None;
-        let mut work = 0_usize;
-        self.trials += 1;
-        for variant in &union.variants {
-            if stays_a_number && matches!(variant.kind, Kind::String(_)) {
-                continue;
-            }
-            let verdict = self.check(variant, value);
-            work = work.saturating_add(verdict.work);
-            // `serde` settles for the first variant that it can read, even by dropping keys.
-            let readable = verdict.is_readable();
-            if readable && read.is_none() && !verdict.is_exact() {
-                read = Some(verdict.clone());
-            }
-            let settled = verdict.is_exact() || union.in_order && readable && verdict.lossy;
-            if rank(&verdict) < rank(&best) {
-                best = verdict;
-            }
-            if settled {
-                break;
-            }
-        }
-        self.trials -= 1;
-        if let Some(read) = read.filter(|_| !best.is_exact()) {
-            best = best.read_as(read);
-        }
-        if union.in_order {
-            best.work = work;
-        }
-        if self.trials == 0 {
-            self.serde_work = self.serde_work.saturating_add(best.work);
-        }
-        best
     }
 
     fn rules(&mut self, shape: &'s Shape, value: &Value, verdict: Verdict<'s>) -> Verdict<'s> {
         if shape.rules.is_empty() {
             return verdict;
         }
-        let affinity = verdict.affinity;
+        let known_members = verdict.known_members;
         let mut tally = Tally::default();
         tally.add(|| Step::Here, verdict);
         let mode = mem::replace(&mut self.mode, Mode::Valid);
@@ -318,7 +308,7 @@ impl<'s> Walker<'s> {
         }
         self.trials -= 1;
         self.mode = mode;
-        tally.finish(affinity)
+        tally.finish(known_members)
     }
 
     fn passes(&mut self, test: &'s Test, value: &Value) -> bool {

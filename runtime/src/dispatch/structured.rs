@@ -24,9 +24,13 @@ pub fn checked(catalog: &Catalog, entry: &Entry, output: Output) -> Outcome {
     };
     let definitions = &catalog.definitions;
     let mut problems = Problems::default();
-    let parsed = text.and_then(|text| Ok((text.parse::<Value>()?, text)));
-    match &parsed {
-        Ok((value, _)) => check::validate(definitions, shape, value, &mut problems),
+    let mut parsed = text.and_then(|text| Ok((text.parse::<Value>()?, text)));
+    match &mut parsed {
+        Ok((value, text)) => {
+            if check::validate(definitions, shape, value, &mut problems) {
+                *text = value.to_string();
+            }
+        }
         Err(error) => problems.add("", error),
     }
     match parsed {

@@ -97,8 +97,7 @@ fn members_fit(record: &Record, object: Node<'_>, fits: impl Fn(&Shape, Node<'_>
 
 fn fits_whole(definitions: &Definitions, shape: &Shape, value: Node<'_>) -> bool {
     let mut problems = Problems::default();
-    value.raw().parse::<Value>().is_ok_and(|value| {
-        check::validate(definitions, shape, &value, &mut problems);
-        problems.is_empty()
+    value.raw().parse::<Value>().is_ok_and(|mut value| {
+        !check::validate(definitions, shape, &mut value, &mut problems) && problems.is_empty()
     })
 }

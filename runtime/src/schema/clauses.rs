@@ -3,6 +3,7 @@
 //! `$ref`, `allOf` and `#[serde(flatten)]` all mean "and", so here they are one thing.
 
 use serde_json::Value;
+use toolguide_rules::keyword::{Keyword, Purpose};
 
 use super::{Count, Doc, End};
 use crate::json::Object;
@@ -10,62 +11,11 @@ use crate::json::Object;
 /// Marks the schema of a [`Nullable`](crate::Nullable), whose `null` is kept. It is never served.
 pub const NULLABLE: &str = "x-toolguide-nullable";
 
-/// The keywords that apply to one type only, and so say nothing without a `type`.
-pub const OF_ONE_TYPE: &[&str] = &[
-    "minimum",
-    "maximum",
-    "exclusiveMinimum",
-    "exclusiveMaximum",
-    "multipleOf",
-    "minLength",
-    "maxLength",
-    "pattern",
-    "format",
-    "items",
-    "prefixItems",
-    "additionalItems",
-    "unevaluatedItems",
-    "minItems",
-    "maxItems",
-    "uniqueItems",
-    "properties",
-    "required",
-    "patternProperties",
-    "additionalProperties",
-    "unevaluatedProperties",
-    "minProperties",
-    "maxProperties",
-];
-const OF_ANY_TYPE: &[&str] = &[
-    "type",
-    "enum",
-    "const",
-    "anyOf",
-    "oneOf",
-    "not",
-    "if",
-    "then",
-    "else",
-    "contains",
-    "minContains",
-    "maxContains",
-    "propertyNames",
-    "dependentRequired",
-    "dependentSchemas",
-    "dependencies",
-];
-const NOT_SERVED: &[&str] = &[
-    "$schema",
-    "$id",
-    "$anchor",
-    "$comment",
-    "$defs",
-    "definitions",
-    "title",
-    "description",
-    "default",
-    NULLABLE,
-];
+/// Marks an `Option` in a result that is left out when it is `None`. It is never served.
+pub const SKIPPED_IF_NONE: &str = "x-toolguide-skipped";
+
+/// Marks an untagged variant of a derived enum. It is never served.
+pub const UNTAGGED: &str = "x-toolguide-untagged";
 
 #[derive(Clone, Copy)]
 pub struct Clause<'a> {
@@ -114,11 +64,18 @@ impl<'a> Clauses<'a> {
                     ("$dynamicRef" | "$recursiveRef", _) => {
                         return Err(format!("`{key}` cannot be enforced; use `$ref`"));
                     }
-                    (key, _) if OF_ONE_TYPE.contains(&key) || OF_ANY_TYPE.contains(&key) => {
-                        self.list.push(Clause { key, value, schema });
-                    }
-                    (key, _) if NOT_SERVED.contains(&key) => {}
-                    _ => notes.verbatim.push((key.clone(), value.clone())),
+                    // A field's doc and default are read with the field.
+                    ("title" | "description" | "default" | NULLABLE | SKIPPED_IF_NONE, _) => {}
+                    (UNTAGGED, _) => {}
+                    (key, _) => match Keyword::named(key).map(|keyword| keyword.purpose) {
+                        Some(Purpose::OneType(_) | Purpose::AnyType) => {
+                            self.list.push(Clause { key, value, schema });
+                        }
+                        Some(Purpose::Reference | Purpose::Bookkeeping) => {}
+                        Some(Purpose::Annotation) | None => {
+                            notes.verbatim.push((key.to_owned(), value.clone()));
+                        }
+                    },
                 }
             }
         }

@@ -116,7 +116,7 @@ impl Docs {
 }
 
 /// A space after a sentence costs no token, where an escaped line break costs one.
-fn append(text: &mut String, more: &str) {
+pub(super) fn append(text: &mut String, more: &str) {
     if !text.is_empty() && !more.is_empty() {
         text.push(if text.ends_with(['.', '!', '?']) {
             ' '

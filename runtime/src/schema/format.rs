@@ -42,6 +42,17 @@ impl Format {
         }
     }
 
+    /// What a description says in place of a format that is not served.
+    pub fn sentence(name: &str) -> String {
+        format!("Format: {name}.")
+    }
+
+    /// Whether clients' validators agree with Rust's types on it. A `Url` may hold a `[` or
+    /// a `|`, and an address a letter outside ASCII, and the TypeScript client throws on those.
+    pub fn suits_results(self) -> bool {
+        !matches!(self, Self::Email | Self::Uri)
+    }
+
     fn row(self) -> &'static (Self, &'static str, &'static str) {
         Self::ALL
             .iter()
@@ -105,14 +116,29 @@ fn is_date(text: &str) -> bool {
 }
 
 fn is_time(text: &str) -> bool {
-    let clock = text.strip_suffix(['Z', 'z']).or_else(|| {
+    let in_utc = text.strip_suffix(['Z', 'z']).map(|clock| (clock, 0));
+    let with_offset = in_utc.or_else(|| {
         let (clock, offset) = text.rsplit_once(['+', '-'])?;
-        matches!(numbers(offset, "00:00"), Some([..24, ..60])).then_some(clock)
+        let Some([hours @ ..24, minutes @ ..60]) = numbers(offset, "00:00") else {
+            return None;
+        };
+        let sign = if text[clock.len()..].starts_with('-') {
+            -1
+        } else {
+            1
+        };
+        Some((clock, sign * i32::from(hours * 60 + minutes)))
     });
-    clock.is_some_and(|clock| {
+    with_offset.is_some_and(|(clock, offset)| {
         let (clock, fraction) = clock.split_once('.').unwrap_or((clock, "0"));
-        matches!(numbers(clock, "00:00:00"), Some([..24, ..60, ..=60]))
-            && !fraction.is_empty()
-            && fraction.bytes().all(|byte| byte.is_ascii_digit())
+        let is_clock = match numbers(clock, "00:00:00") {
+            Some([..24, ..60, ..60]) => true,
+            // A leap second ends a day of UTC.
+            Some([hours @ ..24, minutes @ ..60, 60]) => {
+                (i32::from(hours * 60 + minutes) - offset + 1) % (24 * 60) == 0
+            }
+            _ => false,
+        };
+        is_clock && !fraction.is_empty() && fraction.bytes().all(|byte| byte.is_ascii_digit())
     })
 }

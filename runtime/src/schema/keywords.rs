@@ -1,41 +1,25 @@
 //! Reads the keywords that hold no schema of their own.
 
-use regex_lite::Regex;
 use serde_json::{Number, Value};
+use toolguide_rules::keyword::{Keyword, Purpose};
 
-use super::clauses::{Clause, Clauses, OF_ONE_TYPE};
-use super::{End, Numeric, Pattern};
+use super::clauses::{Clause, Clauses};
+use super::{End, Float, Numeric};
 use crate::json;
 
-/// What `\s` means in JSON Schema. In `regex-lite` it is ASCII only.
-const SPACES: &str =
-    r"\s\x{a0}\x{1680}\x{2000}-\x{200a}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}";
-
 /// `f32::MAX` as it is written, which is a hair above its exact value and reads back as that.
-pub const LARGEST_F32: f64 = 3.402_823_5e38;
+const LARGEST_F32: f64 = 3.402_823_5e38;
 
-pub fn pattern(source: &str) -> Result<Pattern, String> {
-    let mut translated = String::new();
-    let mut in_class = false;
-    let mut chars = source.chars();
-    while let Some(c) = chars.next() {
-        in_class = c == '[' || in_class && c != ']';
-        match (c, (c == '\\').then(|| chars.next()).flatten()) {
-            (_, Some('s')) if in_class => translated += SPACES,
-            (_, Some('s')) => translated += &format!("[{SPACES}]"),
-            (_, Some('S')) if !in_class => translated += &format!("[^{SPACES}]"),
-            (c, escaped) => translated.extend([c].into_iter().chain(escaped)),
-        }
-    }
-    let source = source.to_owned();
-    match Regex::new(&translated) {
-        Ok(regex) => Ok(Pattern { source, regex }),
-        Err(error) => Err(format!(
-            "the pattern `{source}` cannot be enforced ({error}); simplify it, \
-             and check the rest in the tool"
-        )),
-    }
-}
+/// The keywords that become a [`Rule`](super::Rule), which needs no type to stand on.
+const RULES: [&str; 7] = [
+    "contains",
+    "minContains",
+    "maxContains",
+    "propertyNames",
+    "dependentRequired",
+    "dependentSchemas",
+    "dependencies",
+];
 
 /// The values that every `enum` and `const` allows.
 pub fn allowed(clauses: &Clauses) -> Option<Vec<Value>> {
@@ -62,7 +46,11 @@ pub fn has_type(value: &Value, name: &str) -> bool {
 
 /// The types that a value may have, or `"any"`.
 pub fn types(clauses: &Clauses, allowed: Option<&[Value]>) -> Vec<&'static str> {
-    let constrains = |clause: &Clause| clause.key == "type" || OF_ONE_TYPE.contains(&clause.key);
+    let constrains = |clause: &Clause| {
+        let purpose = Keyword::named(clause.key).map(|keyword| keyword.purpose);
+        let is_of_one_type = matches!(purpose, Some(Purpose::OneType(_)));
+        clause.key == "type" || is_of_one_type && !RULES.contains(&clause.key)
+    };
     if allowed.is_none() && !clauses.list.iter().any(constrains) {
         return vec!["any"];
     }
@@ -95,6 +83,13 @@ pub fn numeric(clauses: &Clauses, integer: bool) -> Numeric {
         capacity: clauses
             .get("format")
             .find_map(|format| capacity(format.as_str()?)),
+        float: clauses
+            .get("format")
+            .find_map(|format| match format.as_str()? {
+                "float" => Some(Float::Single),
+                "double" => Some(Float::Double),
+                _ => None,
+            }),
         ..Numeric::default()
     };
     for (key, end, exclusive) in [

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::clauses::{self, Clause, Clauses, ENDLESS, NULLABLE, Notes};
-use super::keywords::{allowed, has_type, numeric, pattern, types};
+use super::clauses::{self, Clause, Clauses, ENDLESS, NULLABLE, Notes, SKIPPED_IF_NONE, UNTAGGED};
+use super::keywords::{allowed, has_type, numeric, types};
+use super::parts::is_option;
 use super::*;
 
 /// Types that refer to each other multiply when they are inlined.
@@ -66,15 +67,7 @@ impl<'a> Reader<'a> {
     }
 
     fn optional(&self, schema: &Value, shape: Shape) -> Result<Shape> {
-        let holds = |key, item: Value| {
-            schema[key]
-                .as_array()
-                .is_some_and(|list| list.contains(&item))
-        };
-        let is_option = holds("type", "null".into())
-            || holds("enum", Value::Null)
-            || schema["anyOf"][1]["type"] == "null";
-        if self.origin != Origin::Input || !is_option || schema[NULLABLE] == true {
+        if self.origin != Origin::Input || !is_option(schema) || schema[NULLABLE] == true {
             Ok(shape)
         } else if schema["anyOf"][0][NULLABLE] == true {
             Err("an `Option` around `Nullable` swallows its null; remove the `Option`".into())
@@ -167,9 +160,12 @@ impl<'a> Reader<'a> {
     /// Each variant takes on the keywords that stand beside the choice.
     fn choice(&mut self, choice: Clause<'a>, shared: &Clauses<'a>) -> Result<Shape> {
         let options = choice.value.as_array().into_iter().flatten();
-        let variants = options
-            .clone()
-            .map(|option| self.all_of(shared.clone(), &[option]));
+        let variants = options.clone().map(|option| {
+            Ok(Shape {
+                is_untagged_variant: option[UNTAGGED] == true,
+                ..self.all_of(shared.clone(), &[option])?
+            })
+        });
         let variants = variants.collect::<Result<_>>()?;
         let mut shape = union::of(
             variants,
@@ -193,7 +189,7 @@ impl<'a> Reader<'a> {
             "integer" | "number" => Kind::Number(numeric(clauses, name == "integer")),
             "string" => return self.string(clauses),
             "array" => Kind::Array(self.list(clauses)?),
-            "object" => Kind::Object(Arc::new(self.record(clauses)?)),
+            "object" => return self.object(clauses),
             _ => Kind::Any,
         }))
     }
@@ -204,23 +200,50 @@ impl<'a> Reader<'a> {
             ..Text::default()
         };
         let mut docs = Vec::new();
-        for source in clauses.get("pattern").filter_map(Value::as_str) {
-            text.patterns.push(pattern(source)?);
-        }
-        for name in clauses.get("format").filter_map(Value::as_str) {
-            match (Format::named(name), Format::pattern_for(name)) {
+        let mut sources: Vec<_> = clauses.get("pattern").filter_map(Value::as_str).collect();
+        let mut formats: Vec<_> = clauses.get("format").filter_map(Value::as_str).collect();
+        formats.dedup();
+        for name in formats {
+            let is_enforced =
+                |format: &Format| self.origin != Origin::Output || format.suits_results();
+            match (
+                Format::named(name).filter(is_enforced),
+                Format::pattern_for(name),
+            ) {
                 (Some(format), _) => text.format = Some(format),
-                (_, Some(source)) if self.origin == Origin::Input => {
-                    text.patterns.push(pattern(source)?)
-                }
+                (_, Some(source)) if self.origin == Origin::Input => sources.push(source),
                 // Clients warn about a format that they do not know. A model still learns from it.
-                _ => docs.push(Doc::plain(format!("Format: {name}."))),
+                _ => docs.push(Doc::plain(Format::sentence(name))),
             }
+        }
+        sources.dedup();
+        for source in sources {
+            let pattern = self.pattern(source)?;
+            if pattern.as_ref().is_none_or(|it| it.portable.is_none()) {
+                docs.push(Doc::plain(Pattern::sentence("It", source)));
+            }
+            text.patterns.extend(pattern);
+        }
+        // `schemars` writes a decimal as a string or a number, and bounds only the number.
+        let is_decimal = |names: &Value| names[0] == "string" && names[1] == "number";
+        if self.origin == Origin::Input && clauses.get("type").any(is_decimal) {
+            let bounds = Some(numeric(clauses, false));
+            text.decimal = bounds
+                .filter(|it| it.min.is_some() || it.max.is_some())
+                .map(Box::new);
         }
         Ok(Shape {
             docs,
             ..Shape::of(Kind::String(text))
         })
+    }
+
+    /// A result's pattern promises nothing unless it is served, so it need not be one that runs.
+    fn pattern(&self, source: &str) -> Result<Option<Pattern>> {
+        match self.origin {
+            Origin::Output => Ok(Pattern::new(source).ok()),
+            _ => Pattern::new(source).map(Some),
+        }
     }
 
     fn list(&mut self, clauses: &Clauses<'a>) -> Result<List> {
@@ -242,6 +265,18 @@ impl<'a> Reader<'a> {
             items: Arc::new(self.inside(&items.collect::<Vec<_>>())?),
             count: clauses.count(["minItems", "maxItems"]),
             unique: clauses.get("uniqueItems").any(|unique| unique == true),
+        })
+    }
+
+    fn object(&mut self, clauses: &Clauses<'a>) -> Result<Shape> {
+        let record = self.record(clauses)?;
+        let keys = record.patterns.iter().map(|(keys, _)| keys);
+        let unserved = keys.filter(|keys| keys.portable.is_none());
+        Ok(Shape {
+            docs: unserved
+                .map(|keys| Doc::plain(Pattern::sentence("Keys", &keys.source)))
+                .collect(),
+            ..Shape::record(record)
         })
     }
 
@@ -269,9 +304,10 @@ impl<'a> Reader<'a> {
             }
         }
         for (source, schema) in clauses.members("patternProperties") {
+            let keys = self.pattern(source)?.map_or_else(|| Pattern::new(""), Ok)?;
             record
                 .patterns
-                .push((pattern(source)?, Arc::new(self.inside(&[schema])?)));
+                .push((keys, Arc::new(self.inside(&[schema])?)));
         }
 
         let rest = clauses
@@ -303,13 +339,19 @@ impl<'a> Reader<'a> {
             shape = self.optional(schema, shape)?;
         }
         let default = schema.get("default").filter(|value| !value.is_null());
+        let is_option = match self.origin {
+            Origin::Input => !required && default.is_none() && is_option(schema),
+            Origin::Output => schema[SKIPPED_IF_NONE] == true,
+            Origin::Given => false,
+        };
         Ok(Field {
+            is_option,
             name: name.to_owned().into(),
             required,
             doc,
             default: default
                 .filter(|_| self.origin != Origin::Output)
-                .map(|value| shape.steady(value.clone())),
+                .map(|value| shape.canonical_default(value.clone())),
             shape: Arc::new(shape),
         })
     }
@@ -353,7 +395,7 @@ impl<'a> Reader<'a> {
             .iter()
             .filter_map(|&key| Some((key, schema.get(key)?.clone())));
         let source: Value = source.collect();
-        if self.origin != Origin::Given && source.to_string().contains("\"$ref\":") {
+        if self.origin == Origin::Input && source.to_string().contains("\"$ref\":") {
             return Err(format!(
                 "some clients refuse the `$ref` under `{key}`; write it out"
             ));

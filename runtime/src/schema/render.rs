@@ -1,4 +1,4 @@
-//! Writes a [`Shape`] as the smallest JSON Schema that every client accepts.
+//! Writes a [`Shape`] as the smallest input schema that every client accepts.
 //!
 //! No `$ref`, type array, `oneOf`, boolean schema or unknown format is written,
 //! and the result means the same under draft-07 and 2020-12, tuples aside.
@@ -19,7 +19,8 @@ impl Renderer<'_> {
         self.schema("", shape, None)
     }
 
-    fn schema(&mut self, path: &str, shape: &Shape, field: Option<&Field>) -> Object {
+    /// The schema of the value at `path`, which is that of `field` if there is one.
+    pub fn schema(&mut self, path: &str, shape: &Shape, field: Option<&Field>) -> Object {
         let own = field.and_then(|field| field.doc.as_deref());
         let default = field.and_then(|field| field.default.as_ref());
         let stated = default.filter(|_| self.strip_defaults);
@@ -32,7 +33,11 @@ impl Renderer<'_> {
             .iter()
             .filter_map(|rule| rule.source.as_object())
         {
-            out.extend(source.clone());
+            // Without one of its patterns a rule could say the opposite, so it is only enforced.
+            let mut source = source.clone();
+            if make_patterns_portable(&mut source, false) {
+                out.extend(source);
+            }
         }
         out.extend(shape.verbatim.iter().cloned());
         if let Some(default) = default.filter(|_| !self.strip_defaults) {
@@ -114,18 +119,26 @@ impl Renderer<'_> {
         if !required.is_empty() {
             put(out, "required", required);
         }
-        if !record.patterns.is_empty() {
-            let patterns = record.patterns.iter();
-            let patterns = patterns
-                .map(|(key, shape)| (key.source.as_str(), self.schema(&child("*"), shape, None)));
-            put(out, "patternProperties", patterns.collect::<Value>());
+        let (mut patterns, mut rest) = (Object::new(), Vec::new());
+        for (keys, shape) in &record.patterns {
+            let schema = self.schema(&child("*"), shape, None);
+            match &keys.portable {
+                Some(keys) => put(&mut patterns, keys, schema),
+                None => rest.push(schema),
+            }
+        }
+        if !patterns.is_empty() {
+            put(out, "patternProperties", patterns);
         }
         // `additionalProperties: false` is enforced but left unsaid, as some clients refuse it.
         if let Rest::Taken(shape) = &record.rest {
-            let schema = self.schema(&child("*"), shape, None);
-            if !schema.is_empty() {
-                put(out, "additionalProperties", schema);
-            }
+            rest.push(self.schema(&child("*"), shape, None));
+        }
+        rest.dedup();
+        match &rest[..] {
+            _ if rest.is_empty() || rest.iter().any(Object::is_empty) => {}
+            [only] => put(out, "additionalProperties", only.clone()),
+            _ => put(out, "additionalProperties", json!({ "anyOf": rest })),
         }
         count(record.count, ["minProperties", "maxProperties"], out);
     }
@@ -194,11 +207,15 @@ fn string(text: &Text, out: &mut Object) {
     if let Some(format) = text.format {
         put(out, "format", format.name());
     }
-    let mut patterns = text.patterns.iter().map(|pattern| pattern.source.as_str());
+    let mut patterns = text
+        .patterns
+        .iter()
+        .filter_map(|it| it.portable.as_deref())
+        .peekable();
     if let Some(first) = patterns.next() {
         put(out, "pattern", first);
     }
-    if patterns.len() > 0 {
+    if patterns.peek().is_some() {
         let more = patterns.map(|pattern| json!({ "pattern": pattern }));
         put(out, "allOf", more.collect::<Value>());
     }

@@ -4,10 +4,9 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use regex_lite::Regex;
 use serde_json::{Number, Value};
 
-use super::Format;
+use super::{Format, Pattern};
 use crate::json;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -20,6 +19,8 @@ pub struct Shape {
     pub docs: Vec<Doc>,
     /// Keywords that are served as they came, such as `examples`.
     pub verbatim: Vec<(String, Value)>,
+    /// Whether it is known to be an untagged variant of a derived enum.
+    pub is_untagged_variant: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -53,6 +54,14 @@ pub struct Numeric {
     pub multiple_of: Vec<Number>,
     /// What the Rust type can hold. It is enforced, and too obvious to spend tokens on.
     pub capacity: Option<(Number, Number)>,
+    pub float: Option<Float>,
+}
+
+/// The floating-point type that a number is read into.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Float {
+    Single,
+    Double,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -73,12 +82,8 @@ pub struct Text {
     pub length: Count,
     pub patterns: Vec<Pattern>,
     pub format: Option<Format>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Pattern {
-    pub source: String,
-    pub regex: Regex,
+    /// For a decimal, which may come as text: the bounds on the number that it spells.
+    pub decimal: Option<Box<Numeric>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -114,6 +119,8 @@ pub struct Field {
     pub required: bool,
     pub doc: Option<Cow<'static, str>>,
     pub default: Option<Value>,
+    /// Whether it is an `Option` with no default, whose `null` was taken out of `shape`.
+    pub is_option: bool,
     pub shape: Arc<Shape>,
 }
 
@@ -197,6 +204,13 @@ impl Shape {
         }
     }
 
+    pub fn takes_null(&self) -> bool {
+        match &self.kind {
+            Kind::Union(union) => union.variants.iter().any(Self::takes_null),
+            kind => matches!(kind, Kind::Null | Kind::Any),
+        }
+    }
+
     /// Applies `#[arg(min)]` or `#[arg(max)]` to whatever this type has: a value,
     /// a length or a count.
     pub fn limit(&mut self, end: End, value: &Number) -> Result<(), String> {
@@ -237,24 +251,29 @@ impl Shape {
             .ok_or(NOTHING_FITS.into())
     }
 
-    /// Whether `test` holds for any doc in this shape.
-    pub fn any_doc(&self, test: fn(&str) -> bool) -> bool {
-        let inside = |shape: &Arc<Shape>| shape.any_doc(test);
-        self.docs.iter().any(|doc| test(&doc.text))
+    /// Whether `test` holds for this shape, or for any shape inside it.
+    pub fn any(&self, test: &dyn Fn(&Self) -> bool) -> bool {
+        let inside = |shape: &Arc<Shape>| shape.any(test);
+        test(self)
             || match &self.kind {
                 Kind::Array(list) => list.prefix.iter().chain([&list.items]).any(inside),
-                Kind::Union(union) => union.variants.iter().any(|shape| shape.any_doc(test)),
+                Kind::Union(union) => union.variants.iter().any(|shape| shape.any(test)),
                 Kind::Object(record) => {
-                    let documented = |field: &Field| field.doc.as_deref().is_some_and(test);
-                    record
-                        .fields
-                        .iter()
-                        .any(|field| documented(field) || inside(&field.shape))
+                    record.fields.iter().any(|field| inside(&field.shape))
                         || record.patterns.iter().any(|(_, shape)| inside(shape))
                         || matches!(&record.rest, Rest::Taken(shape) if inside(shape))
                 }
                 _ => false,
             }
+    }
+
+    /// Whether `test` holds for any doc in this shape.
+    pub fn any_doc(&self, test: fn(&str) -> bool) -> bool {
+        let documented = |field: &Field| field.doc.as_deref().is_some_and(test);
+        self.any(&|shape| {
+            shape.docs.iter().any(|doc| test(&doc.text))
+                || matches!(&shape.kind, Kind::Object(record) if record.fields.iter().any(documented))
+        })
     }
 }
 
@@ -300,9 +319,43 @@ impl Count {
     }
 }
 
+impl List {
+    pub fn item(&self, index: usize) -> &Shape {
+        self.prefix.get(index).unwrap_or(&self.items)
+    }
+}
+
+impl Union {
+    /// The `T` of an `Option<T>`.
+    pub fn option_of(&self) -> Option<&Shape> {
+        match &self.variants[..] {
+            [some, none] if none.kind == Kind::Null => Some(some),
+            _ => None,
+        }
+    }
+
+    /// The variant that the tag in `value` names.
+    pub fn tagged(&self, value: &Value) -> Option<usize> {
+        let (tag, values) = self.tag.as_ref()?;
+        let sent = value.get(tag)?.as_str()?;
+        values.iter().position(|value| value == sent)
+    }
+
+    /// Whether it is an untagged enum, whose variant `serde` finds by trying each in turn.
+    pub fn is_untagged(&self) -> bool {
+        self.in_order && self.option_of().is_none()
+    }
+}
+
 impl Record {
     pub fn field(&self, name: &str) -> Option<&Field> {
         self.fields.iter().find(|field| field.name == name)
+    }
+
+    /// The shape of the member called `key`, if it takes that key.
+    pub fn member(&self, key: &str) -> Option<&Arc<Shape>> {
+        let named = self.field(key).map(|field| &field.shape);
+        named.or_else(|| self.unnamed(key))
     }
 
     /// The shape of a member whose key is no field's, if it takes that key.
@@ -329,11 +382,5 @@ impl Doc {
             variant: None,
             text,
         }
-    }
-}
-
-impl PartialEq for Pattern {
-    fn eq(&self, other: &Self) -> bool {
-        self.source == other.source
     }
 }

@@ -6,7 +6,7 @@ use std::slice;
 use futures_util::future::BoxFuture;
 use serde_json::Value;
 
-use crate::tool::output::{Output, ToolOutput};
+use crate::tool::output::{Convert, Output, ToolOutput};
 use crate::tool::parameter::{Parameter, SchemaFn, Source};
 use crate::{State, Topic};
 
@@ -48,7 +48,7 @@ impl Tool {
         description: "",
         title: None,
         params: &[],
-        body: &Blocking::<()>(|_| ()),
+        body: &Blocking::<()>(|_| (), None),
         module: "",
         file: "",
         line: 0,
@@ -200,9 +200,12 @@ pub trait Body: Sync {
 /// The function's own future. A wrapper around it would be compiled once per tool.
 pub type Running<'a, R> = Box<dyn Future<Output = R> + Send + 'a>;
 
-pub struct Async<R>(pub for<'a> fn(&mut Args<'a>) -> Running<'a, R>);
+pub struct Async<R>(
+    pub for<'a> fn(&mut Args<'a>) -> Running<'a, R>,
+    pub Convert<R>,
+);
 
-pub struct Blocking<R>(pub for<'a> fn(&mut Args<'a>) -> R);
+pub struct Blocking<R>(pub for<'a> fn(&mut Args<'a>) -> R, pub Convert<R>);
 
 // These two only state the bound, so that a wrong return type is reported on that type.
 pub const fn async_body<R: ToolOutput>(shim: &'static Async<R>) -> &'static dyn Body {
@@ -224,7 +227,8 @@ impl<R: ToolOutput> Body for Async<R> {
 
     fn start<'a>(&self, args: &mut Args<'a>) -> BoxFuture<'a, Output> {
         let running = Box::into_pin(self.0(args));
-        Box::pin(async { running.await.into_output() })
+        let convert = self.1.unwrap_or(R::into_output);
+        Box::pin(async move { convert(running.await) })
     }
 }
 
@@ -238,6 +242,7 @@ impl<R: ToolOutput> Body for Blocking<R> {
     }
 
     fn start<'a>(&self, args: &mut Args<'a>) -> BoxFuture<'a, Output> {
-        Box::pin(std::future::ready(self.0(args).into_output()))
+        let convert = self.1.unwrap_or(R::into_output);
+        Box::pin(std::future::ready(convert(self.0(args))))
     }
 }

@@ -1,5 +1,6 @@
 //! What an author and the macro touch: a tool's descriptor, and the types in its signature.
 
+pub mod causes;
 pub mod context;
 #[doc(hidden)]
 pub mod descriptor;

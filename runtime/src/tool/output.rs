@@ -2,7 +2,9 @@
 
 use std::any::Any;
 use std::borrow::Cow;
+use std::error::Error;
 use std::fmt::Display;
+use std::marker::PhantomData;
 
 use rmcp::ErrorData;
 use rmcp::model::{
@@ -12,6 +14,7 @@ use rmcp::model::{
 use schemars::{JsonSchema, SchemaGenerator};
 use serde::Serialize;
 
+use crate::tool::causes::Chain;
 use crate::tool::made::Made;
 use crate::tool::parameter::SchemaFn;
 
@@ -96,10 +99,36 @@ impl<T: ToolOutput, E: Display + 'static> ToolOutput for Result<T, E> {
     }
 }
 
+/// What turns a return value into an output, if that is not its own `into_output`.
+pub type Convert<R> = Option<fn(R) -> Output>;
+
+/// An error need only be `Display`, so generic code cannot ask for its source. The macro names
+/// the type, and `Returns::<R>::CONVERT` is the inherent constant wherever its bounds hold.
+pub struct Returns<R>(PhantomData<R>);
+
+impl<T: ToolOutput, E: Error + 'static> Returns<Result<T, E>> {
+    /// Tells the causes of the error too.
+    pub const CONVERT: Convert<Result<T, E>> = Some(|result| match result {
+        Ok(value) => value.into_output(),
+        Err(error) => Output::Ready(failed(&error, &Chain(&error))),
+    });
+}
+
+/// The constant for every other return type.
+pub trait WithoutCauses<R> {
+    /// Leaves it to `into_output`.
+    const CONVERT: Convert<R> = None;
+}
+
+impl<R> WithoutCauses<R> for Returns<R> {}
+
 pub fn failed(error: &dyn Any, text: &dyn Display) -> Outcome {
     match error.downcast_ref::<ErrorData>() {
         Some(protocol) => Err(protocol.clone()),
-        None => failure(format!("{text:#}")),
+        None => failure(match Chain::of_boxed(error) {
+            Some(chain) => chain.to_string(),
+            None => format!("{text:#}"),
+        }),
     }
 }
 

@@ -5,13 +5,12 @@ use std::sync::Arc;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::{DeserializeOwned, Deserializer, Error as _, Visitor};
-use serde_json::Value;
 
+use crate::decode::{Node, Refusal};
 use crate::tool::descriptor::Argument;
 use crate::{Context, State};
 
 pub type SchemaFn = fn(&mut SchemaGenerator) -> Schema;
-pub type Refusal = serde_path_to_error::Error<serde_json::Error>;
 /// A value that was given as state.
 pub type Held = Arc<dyn Any + Send + Sync>;
 
@@ -40,7 +39,7 @@ pub enum Source {
 pub struct Codec {
     pub id: fn() -> TypeId,
     pub schema: SchemaFn,
-    pub decode: fn(Value) -> Result<Argument, Refusal>,
+    pub decode: fn(Node) -> Result<Argument, Refusal>,
     /// The value for an argument that was left out, if the type has one.
     pub absent: fn() -> Option<Argument>,
 }
@@ -77,8 +76,8 @@ fn lend<T: Send + Sync + 'static>(held: Held) -> Option<Argument> {
     Some(Box::new(State::from(state)))
 }
 
-fn decode<T: DeserializeOwned + Send + 'static>(value: Value) -> Result<Argument, Refusal> {
-    match serde_path_to_error::deserialize::<_, T>(value) {
+fn decode<T: DeserializeOwned + Send + 'static>(node: Node) -> Result<Argument, Refusal> {
+    match T::deserialize(node) {
         Ok(value) => Ok(Box::new(value)),
         Err(refusal) => Err(refusal),
     }

@@ -133,10 +133,9 @@ async fn a_structured_result_keeps_its_nulls_and_its_docs_go_to_the_guide() {
         Some(json!({ "celsius": null, "used": 0.25 }))
     );
 
-    let nullable = |name| json!({ "anyOf": [{ "type": name }, { "type": "null" }] });
     let expected = json!({
         "type": "object",
-        "properties": { "celsius": nullable("number"), "used": { "type": "number" }, "label": nullable("string") },
+        "properties": { "celsius": { "type": ["number", "null"] }, "used": { "type": "number" }, "label": { "type": "string" } },
         "required": ["celsius", "used"],
     });
     assert_eq!(served(&client, "disk").await["outputSchema"], expected);

@@ -9,6 +9,8 @@ mod content;
 mod library;
 mod probes;
 mod prompts;
+#[cfg(feature = "real-types")]
+mod real_types;
 mod requests;
 mod resources;
 mod rounds;

@@ -75,8 +75,8 @@
 //! - toolguide turns on `serde_json`'s `preserve_order` and `float_roundtrip`
 //!   features, so that parameters keep their order and numbers their value.
 
-#[cfg(feature = "http")]
 mod answer;
+#[cfg(feature = "http")]
 mod auth;
 mod budget;
 mod builtin;

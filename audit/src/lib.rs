@@ -34,6 +34,7 @@ mod origin;
 mod params;
 mod sentences;
 mod source;
+mod subschemas;
 mod web;
 
 pub use manifest::{Manifest, Tool, Topic};

@@ -2,8 +2,9 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { pathToFileURL } from "node:url";
 
-import { NEW, OLD, PHONE, card, htmlReport, printed, showsTheAudit, showsTheDiff, textOf, tool, toolguide, visit } from "./support.mjs";
+import { NEW, OLD, PHONE, card, htmlReport, printed, saved, showsTheAudit, showsTheDiff, textOf, tool, toolguide, visit } from "./support.mjs";
 
 const several = (length, make) => Array.from({ length }, (_, n) => make(n));
 const bare = (names) => Object.fromEntries(names.map((name) => [name, {}]));
@@ -159,5 +160,20 @@ test("paper has every change, place and unchanged word", () => {
     const paper = await printed(page);
     const wanted = [...several(30, (n) => [`t${n}.own${n}`, `t${n}.same`]).flat(), "number75stays", "Erases"];
     assert.deepEqual(wanted.filter((text) => !paper.includes(text)), []);
+  });
+});
+
+test("measured answers are listed, with the tools that were not tried", () => {
+  const tools = [tool("rows", "", {}, { annotations: { readOnlyHint: true } }), tool("wipe", "", {})];
+  const server = saved("server.mjs", `
+    import { createInterface } from "node:readline";
+    const result = { tools: ${JSON.stringify(tools)}, content: [{ type: "text", text: "row ".repeat(2500) }] };
+    for await (const line of createInterface(process.stdin)) {
+      const { id } = JSON.parse(line);
+      if (id) console.log(JSON.stringify({ jsonrpc: "2.0", id, result }));
+    }`);
+  const report = saved("answers.html", toolguide("audit", "--answers", "--format", "html", "--", process.execPath, server));
+  return visit(pathToFileURL(report).href, async (page) => {
+    assert.match(await textOf(card(page, "Answers")), /rows\s+2,501\s+10,000\s+VS Code[^]*wipe\s+not marked read-only/);
   });
 });

@@ -1,8 +1,10 @@
 //! A finding, and the list that the checks add to.
 
 use serde::Serialize;
+use serde_json::Value;
 
 use super::{Rule, clients, names, prose, schemas};
+use crate::escape::shorten;
 use crate::{Manifest, Tool};
 
 /// One place that breaks a rule.
@@ -65,4 +67,9 @@ pub(super) fn all(manifest: &Manifest) -> Vec<Finding> {
         .for_each(|tool| schemas::check(tool, &mut findings));
     findings.0.sort_by_key(|finding| finding.rule);
     findings.0
+}
+
+/// The start of `value`, for a message.
+pub(super) fn quoted(value: &Value) -> String {
+    shorten(&value.to_string(), 80).into_owned()
 }

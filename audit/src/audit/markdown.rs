@@ -1,7 +1,7 @@
 //! The audit as Markdown, for a pull request or a job summary.
 
 use super::Report;
-use super::view::{MISSING, PAIRS, PARTS, PLACES, ROWS, STEPS, TOOLS, more};
+use super::view::{MISSING, PAIRS, PARTS, PLACES, ROWS, STEPS, TOOLS, affected, more};
 use crate::escape::{markdown, markdown_code, markdown_prose};
 use crate::origin;
 use crate::render::{markdown_table, number};
@@ -84,7 +84,7 @@ impl Report {
         }
         for findings in self.findings_by_rule() {
             let (rule, count) = (findings[0].rule, number(findings.len()));
-            out += &format!("\n**`{}`** ×{count}{}. ", rule.id(), findings[0].affected());
+            out += &format!("\n**`{}`** ×{count}{}. ", rule.id(), affected(findings));
             out += &format!("{} {}\n\n", rule.problem(), rule.fix());
             for finding in findings.iter().take(places) {
                 out += &format!(

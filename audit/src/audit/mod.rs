@@ -20,7 +20,6 @@ mod rule;
 mod schemas;
 mod size;
 mod steps;
-mod subschemas;
 mod text;
 mod view;
 

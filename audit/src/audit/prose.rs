@@ -11,8 +11,9 @@ use toolguide_rules::{HEAD_CAP, Mistake, PARAM_CAP, chars, check_param, check_un
 use super::Rule;
 use super::finding::Findings;
 use crate::escape::shorten;
-use crate::params::{Role, each_schema, join};
+use crate::params::join;
 use crate::render::{counted, number};
+use crate::subschemas::{Role, each_schema};
 use crate::{Manifest, Tool, sentences, tokens};
 
 const CLAUDE_CODE_CHARS: usize = 2_048;

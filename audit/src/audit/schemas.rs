@@ -3,12 +3,13 @@
 use serde_json::Value;
 use toolguide_rules::check_param_name;
 
-use super::finding::Findings;
+use super::finding::{Findings, quoted};
 use super::{Rule, names};
 use crate::Tool;
 use crate::escape::shorten;
-use crate::params::{COMBINATORS, Role, each_schema, join, list, nullable};
+use crate::params::{COMBINATORS, join, list, nullable};
 use crate::render::number;
+use crate::subschemas::{Role, each_schema};
 
 const CODEX_SCHEMA_BYTES: usize = 5_000;
 
@@ -189,8 +190,4 @@ fn root_type(root: &Value) -> String {
         None if root.is_object() => "the root has no `type`".into(),
         None => "the schema is not a JSON object".into(),
     }
-}
-
-fn quoted(value: &Value) -> String {
-    shorten(&value.to_string(), 80).into_owned()
 }

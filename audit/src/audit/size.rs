@@ -7,8 +7,8 @@ use std::ops::{Add, Sub};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::subschemas;
 use crate::cost::{Cost, model_json};
+use crate::subschemas;
 use crate::tokens::JsonCounter;
 use crate::{Tool, tokens};
 

@@ -1,7 +1,7 @@
 //! The audit for a terminal: the summary, the worst of each kind, and what would save most.
 
 use super::Report;
-use super::view::{MISSING, PAIRS, PARTS, PLACES, ROWS, STEPS, TOOLS, more};
+use super::view::{MISSING, PAIRS, PARTS, PLACES, ROWS, STEPS, TOOLS, affected, more};
 use crate::render::{DIM, HEADING, WARN, number, paragraph, styled, text_table};
 
 /// A narrower terminal gets only the two figures of each tool.
@@ -79,7 +79,7 @@ impl Report {
         for (index, findings) in self.findings_by_rule().enumerate() {
             let (rule, count) = (findings[0].rule, number(findings.len()));
             let title = paragraph(
-                &format!("{} ×{count}{}", rule.id(), findings[0].affected()),
+                &format!("{} ×{count}{}", rule.id(), affected(findings)),
                 2,
                 width,
             );

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{Error, Trap};
-use crate::params::{SCHEMA_HOLDERS, SCHEMA_MAPS};
+use crate::subschemas;
 use crate::{Manifest, Tool};
 
 /// What the model sees of each tool.
@@ -98,27 +98,11 @@ fn definition(tool: &Tool, shown: Shown) -> Value {
     let mut definition = tool.definition().clone();
     if shown == Shown::WithoutHeads {
         definition.shift_remove("description");
-        definition.values_mut().for_each(strip_descriptions);
+        for member in definition.values_mut() {
+            subschemas::edit_each(member, |keywords| {
+                drop(keywords.shift_remove("description"))
+            });
+        }
     }
     definition.into()
-}
-
-/// Removes the `description` keyword, and leaves a parameter of that name.
-fn strip_descriptions(schema: &mut Value) {
-    match schema {
-        Value::Array(schemas) => schemas.iter_mut().for_each(strip_descriptions),
-        Value::Object(keywords) => {
-            keywords.shift_remove("description");
-            for (key, value) in keywords {
-                match value {
-                    Value::Object(members) if SCHEMA_MAPS.contains(&key.as_str()) => {
-                        members.values_mut().for_each(strip_descriptions);
-                    }
-                    _ if SCHEMA_HOLDERS.contains(&key.as_str()) => strip_descriptions(value),
-                    _ => {}
-                }
-            }
-        }
-        _ => {}
-    }
 }

@@ -245,6 +245,14 @@ fn a_rejected_member_names_only_the_clients_that_reject_it() {
 }
 
 #[test]
+fn a_rules_heading_names_the_clients_of_all_its_findings() {
+    let mut both = tool("title", Value::Null);
+    both["description"] = 1.into();
+    crate::support::pipe(json!([both]).to_string(), "audit -")
+        .says("invalid-member ×2 (TypeScript SDK 1.x, TypeScript SDK 2.x, Python SDK)");
+}
+
+#[test]
 fn a_repeated_sentence_states_the_tokens_that_one_copy_would_save() {
     let sentence = "An empty answer proves nothing at all.";
     let mut tools = many(3);

@@ -6,9 +6,9 @@ use std::ptr;
 
 use serde_json::{Map, Value};
 
-use super::place::{Place, each_held, each_within};
 use super::{Rule, Sink, quoted};
 use crate::params::{list, target};
+use crate::subschemas::{Place, each_held, each_within};
 
 const TYPES: [&str; 7] = [
     "array", "boolean", "integer", "null", "number", "object", "string",

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use serde_json::Value;
 use ureq::http::HeaderName;
 
-use super::place::{Place, each_within};
 use super::{Rule, Sink, quoted};
+use crate::subschemas::{Place, each_within};
 
 const KEYWORD: &str = "x-mcp-header";
 

@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
-use super::place::Place;
 use super::{ALL, Clients, PYTHON, Rule, Sink, TYPESCRIPT, TYPESCRIPT_1, TYPESCRIPT_2, quoted};
 use crate::Tool;
 use crate::manifest::Flaw;
+use crate::subschemas::Place;
 use Shape::{Boolean, List, Object, OneOf, Properties, Text};
 
 enum Shape {
@@ -79,7 +79,7 @@ pub(super) fn check_result(flaws: &[Flaw], sink: &mut Sink) {
         sink.add(
             Rule::InvalidMember,
             clients,
-            member,
+            &Place::Top(member),
             format!("it is {found}; it must be {wanted}"),
         );
     }
@@ -135,7 +135,7 @@ fn check(shape: &Shape, value: &Value, place: &Place, sink: &mut Sink) {
                 sink.add(
                     Rule::InvalidMember,
                     clients,
-                    Place::Member(place, name),
+                    &Place::Member(place, name),
                     message,
                 );
             }

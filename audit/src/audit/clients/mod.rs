@@ -6,13 +6,10 @@ mod compile;
 mod headers;
 mod members;
 mod patterns;
-mod place;
-
-use serde_json::Value;
 
 use super::Rule;
-use super::finding::Findings;
-use crate::escape::shorten;
+use super::finding::{Findings, quoted};
+use crate::subschemas::Place;
 use crate::{Manifest, Tool};
 use patterns::Patterns;
 
@@ -57,12 +54,8 @@ struct Sink<'a> {
 }
 
 impl Sink<'_> {
-    fn add(&mut self, rule: Rule, clients: Clients, place: impl ToString, message: String) {
-        let place = place.to_string();
+    fn add(&mut self, rule: Rule, clients: Clients, place: &Place, message: String) {
+        let place = place.path();
         self.findings.add(rule, self.tool, &place, message).clients = clients;
     }
-}
-
-fn quoted(value: &Value) -> String {
-    shorten(&value.to_string(), 80).into_owned()
 }

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::place::{Place, each_within};
 use super::{Clients, PYTHON, Rule, Sink, TYPESCRIPT, TYPESCRIPT_1, TYPESCRIPT_2, quoted};
+use crate::subschemas::{Place, each_within};
 
 /// Longer ones are not compiled, which takes stack in proportion to their alternatives.
 const LONGEST_COMPILED: usize = 4_000;

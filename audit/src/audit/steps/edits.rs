@@ -6,8 +6,8 @@ use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value};
 use toolguide_rules::{POINTER, chars};
 
-use crate::audit::subschemas;
 use crate::params::{self, is_number_format, list};
+use crate::subschemas;
 use crate::{Tool, sentences};
 
 /// The characters of whole sentences that stay in a tool's description, and in a parameter's.

@@ -122,14 +122,26 @@ impl Finding {
             .trim_start()
             .to_owned()
     }
+}
 
-    /// The clients affected, in brackets after a space; empty if there are none.
-    pub(super) fn affected(&self) -> String {
-        if self.clients.is_empty() {
-            String::new()
-        } else {
-            format!(" ({})", self.clients.join(", "))
-        }
+/// The clients that any of one rule's `findings` affects, in brackets after a space, or nothing.
+pub(super) fn affected(findings: &[Finding]) -> String {
+    let is_affected = |client: &&str| {
+        findings
+            .iter()
+            .any(|finding| finding.clients.contains(client))
+    };
+    let clients = Vec::from_iter(
+        findings[0]
+            .rule
+            .clients()
+            .iter()
+            .copied()
+            .filter(is_affected),
+    );
+    match clients.is_empty() {
+        true => String::new(),
+        false => format!(" ({})", clients.join(", ")),
     }
 }
 

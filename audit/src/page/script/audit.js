@@ -29,11 +29,27 @@ function auditReport(view) {
     caveats,
     tokensSection(costOf(summary, view.parts), tools, view.metadata_note),
     sizesSection(tools),
+    report.answers && answersSection(report.answers),
     overlap,
     missing,
     findings,
     stepsSection(report.steps, view.savings, view.steps_note),
   ];
+}
+
+function answersSection({ measured, failed, not_tried }) {
+  const unmeasured = [...failed, ...not_tried];
+  return section("Answers", measured.length, "What each read-only tool answers to a call with no arguments.",
+    measured.length > 0 && table([
+      { title: "Tool", key: ({ tool, partial }) => (partial ? `${tool} (first part)` : tool) },
+      { title: "Tokens", key: ({ tokens }) => tokens, numeric: true },
+      { title: "Bytes", key: ({ bytes }) => bytes, numeric: true },
+      { title: "Cut by", text: ({ cut_by }) => cut_by.join(", ") },
+    ], measured, { sortBy: 1 }),
+    unmeasured.length > 0 && table([
+      { title: "Not measured", key: ({ tool }) => tool },
+      { title: "Why", key: ({ reason }) => reason, cell: ({ reason }) => prose(reason) },
+    ], unmeasured));
 }
 
 function overlapSection({ overlap, summary }, note) {
@@ -77,7 +93,7 @@ function findingsSection(findings, problems) {
     const places = el("ul.places");
     return el("details.rule", { open: printing },
       el("summary",
-        el(".title", el("span.name", rule), el("span.count", number(all.length)), all[0].clients.map((client) => el("span.chip", client))),
+        el(".title", el("span.name", rule), el("span.count", number(all.length)), [...new Set(all.flatMap((finding) => finding.clients))].map((client) => el("span.chip", client))),
         el("p", prose(problems[rule]), " ", el("span.quiet", prose(all[0].fix)))),
       places, paged(places, all, place, 10));
   });

@@ -1,31 +1,31 @@
 //! Places in a definition, which cost nothing until a finding names one.
 
-use std::fmt;
-
 use serde_json::{Map, Value};
 use toolguide_rules::keyword::Holds;
 
 use crate::params::join;
 
 #[derive(Clone, Copy)]
-pub(super) enum Place<'a> {
+pub(crate) enum Place<'a> {
     Top(&'a str),
     Member(&'a Place<'a>, &'a str),
     Item(&'a Place<'a>, usize),
 }
 
-impl fmt::Display for Place<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+impl Place<'_> {
+    /// As a finding names it: `inputSchema.properties.tags.anyOf[0]`.
+    pub fn path(&self) -> String {
         match self {
-            Self::Top(key) => f.write_str(key),
-            Self::Member(outer, key) => f.write_str(&join(&outer.to_string(), key)),
-            Self::Item(outer, index) => write!(f, "{outer}[{index}]"),
+            Self::Top(key) => (*key).to_owned(),
+            Self::Member(Self::Top(outer), key) => join(outer, key),
+            Self::Member(outer, key) => join(&outer.path(), key),
+            Self::Item(outer, index) => format!("{}[{index}]", outer.path()),
         }
     }
 }
 
 /// Calls `visit` on each schema that the keyword `key`, with this `value`, holds directly.
-pub(super) fn each_held<'v>(
+pub(crate) fn each_held<'v>(
     key: &str,
     value: &'v Value,
     schema: &Place,
@@ -46,7 +46,7 @@ pub(super) fn each_held<'v>(
 }
 
 /// Calls `visit` on the keywords of `schema`, and on those of every schema written inside it.
-pub(super) fn each_within<'v>(
+pub(crate) fn each_within<'v>(
     schema: &'v Value,
     place: &Place,
     visit: &mut impl FnMut(&'v Map<String, Value>, &Place),

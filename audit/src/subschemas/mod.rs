@@ -1,10 +1,16 @@
-//! Visits every schema that is written inside another, to measure or to edit it.
+//! Visits every schema that is written inside another, to check, measure or edit it.
+
+mod place;
+mod role;
 
 use serde_json::{Map, Value};
 use toolguide_rules::keyword::Holds;
 
+pub(crate) use place::{Place, each_held, each_within};
+pub(crate) use role::{Role, each_schema};
+
 /// The descriptions of `root` and of the schemas inside it, but no data that has such a key.
-pub(super) fn descriptions(root: &Value) -> Vec<&str> {
+pub(crate) fn descriptions(root: &Value) -> Vec<&str> {
     let mut found = Vec::new();
     let mut pending = vec![root];
     while let Some(schema) = pending.pop() {
@@ -22,7 +28,7 @@ pub(super) fn descriptions(root: &Value) -> Vec<&str> {
 }
 
 /// Calls `edit` on the keywords of `root`, and then on those of each schema left inside it.
-pub(super) fn edit_each(root: &mut Value, mut edit: impl FnMut(&mut Map<String, Value>)) {
+pub(crate) fn edit_each(root: &mut Value, mut edit: impl FnMut(&mut Map<String, Value>)) {
     let mut pending = vec![root];
     while let Some(schema) = pending.pop() {
         let Value::Object(keywords) = schema else {

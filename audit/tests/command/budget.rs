@@ -81,6 +81,16 @@ fn an_update_settles_a_merge_conflict() {
 }
 
 #[test]
+fn tools_of_one_name_get_a_pin_each() {
+    let tools = r#"[{"name": "a"}, {"name": "a"}, {"name": "a'"}, {"name": "a"}]"#;
+    let folder = Folder::new().with("m", tools);
+    folder.run("budget b m --update").exits(0);
+    let file = folder.read("b");
+    let pins = Vec::from_iter(file.lines().filter_map(|line| line.strip_prefix("tool ")));
+    assert_eq!(pins, ["a 0", "a' 0", "a'' 0", "a''' 0"]);
+}
+
+#[test]
 fn a_budget_is_for_one_server() {
     let folder = Folder::new().with("m", format!(r#"{{"a": {TOOLS}, "b": {TOOLS}}}"#));
     folder

@@ -46,8 +46,12 @@ pub(super) fn settle(key: &str, pinned: Option<usize>, served: usize) -> usize {
 
 pub(super) fn differences(file: &File, pins: &[Pin]) -> Vec<Difference> {
     let mut found = Vec::new();
-    for pin in pins {
-        let line = file.get(&pin.key);
+    let mut matched = 0;
+    for (index, pin) in pins.iter().enumerate() {
+        // A file is usually in order, and reading it so is faster than a look-up in a large table.
+        let in_order = file.lines.get(index).filter(|line| line.key == pin.key);
+        let line = in_order.or_else(|| file.get(&pin.key));
+        matched += usize::from(line.is_some());
         let pinned = line.map(|line| line.size);
         if pinned != Some(settle(&pin.key, pinned, pin.size)) {
             found.push(Difference {
@@ -58,6 +62,9 @@ pub(super) fn differences(file: &File, pins: &[Pin]) -> Vec<Difference> {
                 location: pin.location.map(str::to_owned),
             });
         }
+    }
+    if matched == file.lines.len() {
+        return found;
     }
     let served: HashSet<_> = pins.iter().map(|pin| &pin.key).collect();
     let stale = file.lines.iter().filter(|line| !served.contains(&line.key));

@@ -1,6 +1,6 @@
 //! What a server serves, measured as the pins that its budget file must hold.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::fmt::Write;
 
 use crate::chars;
@@ -57,12 +57,14 @@ impl<'a> Sizes<'a> {
     /// Every pin, in the order of the file.
     pub(super) fn pins(&self) -> Vec<Pin<'a>> {
         let mut pins = Vec::new();
-        let mut taken = HashSet::new();
+        let mut repeats = HashMap::<String, usize>::new();
         let mut pin = |mut key: String, size, location| {
             // Servers that we did not build may repeat a name.
-            while !taken.insert(key.clone()) {
-                key.push('\'');
+            while let Some(count) = repeats.get_mut(&key) {
+                *count += 1;
+                key += &"'".repeat(*count);
             }
+            repeats.insert(key.clone(), 0);
             pins.push(Pin {
                 key,
                 size,

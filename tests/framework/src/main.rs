@@ -204,7 +204,6 @@ fn main() -> toolguide::Result<()> {
             "client_timeout" => server.client_timeout(millis()),
             "rate" => server.rate_limit(value.parse().unwrap(), Duration::from_secs(600)),
             "stateless" => server.stateless(),
-            "on_demand" => server.on_demand(),
             "users" => users::with_accounts(server),
             "authenticate" => users::authenticated(server),
             "wrap_late" => server.wrap(faulty::Late),

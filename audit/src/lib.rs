@@ -18,6 +18,7 @@ pub mod diff;
 pub mod docs;
 pub mod live;
 pub mod manifest;
+pub mod migrate;
 pub mod overlap;
 pub mod page;
 pub mod tokens;

@@ -7,6 +7,7 @@ mod diff;
 mod docs;
 mod input;
 mod list;
+mod migrate;
 mod output;
 mod progress;
 mod source;
@@ -36,6 +37,7 @@ enum Command {
     Budget(budget::Args),
     Traps(traps::Args),
     Docs(docs::Args),
+    Migrate(migrate::Args),
     Ui(ui::Args),
 }
 
@@ -71,6 +73,7 @@ pub fn main() -> ExitCode {
         Command::Budget(args) => args.run(),
         Command::Traps(args) => args.run(),
         Command::Docs(args) => args.run(),
+        Command::Migrate(args) => args.run(),
         Command::Ui(args) => args.run(),
     };
     match outcome {

@@ -12,6 +12,7 @@ mod findings;
 mod http;
 mod input;
 mod listing;
+mod migrate;
 mod mock;
 mod mutation;
 mod page;

@@ -31,11 +31,10 @@ impl<R: Read> Read for Watched<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let read = self.0.read(buffer)?;
         let mut kept = lock(&self.1.0);
-        let last_line = buffer[..read]
-            .rsplit(|&byte| byte == b'\n')
-            .next()
-            .unwrap_or_default();
-        if last_line.len() < read {
+        let mut last_line = &buffer[..read];
+        if last_line.contains(&b'\n') {
+            let mut lines = last_line.rsplit(|&byte| byte == b'\n');
+            last_line = lines.next().unwrap_or_default();
             kept.clear();
         }
         let room = UNFINISHED_BYTES_KEPT - kept.len();

@@ -53,6 +53,8 @@ pub enum Section {
     Workloads,
     /// The `toolguide` command
     Command,
+    /// Answer limits: answers that fit, answers that are cut, and pages
+    Answers,
     /// A long run, floods and an oversized message, under a memory cap
     Soak,
     /// Compile times

@@ -1,5 +1,6 @@
 //! One module for each section of the report.
 
+pub mod answers;
 pub mod builds;
 pub mod calls;
 pub mod command;

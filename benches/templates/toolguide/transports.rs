@@ -50,6 +50,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     match std::env::args().nth(1).as_deref() {
         Some("http") => tokio::runtime::Runtime::new()?.block_on(server.serve_http("127.0.0.1:0"))?,
         Some("budget") => server.pin_budget(std::env::args().nth(2).ok_or("name a file")?)?,
+        Some("limited") => server.answer_limit(32 * 1024).run()?,
         _ => server.run()?,
     }
     Ok(())

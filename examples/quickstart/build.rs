@@ -3,5 +3,7 @@
 mod tools;
 
 fn main() -> toolguide::Result<()> {
-    toolguide::server!().pin_budget("mcp-budget.txt")
+    toolguide::server!()
+        .answer_limit(32 * 1024)
+        .pin_budget("mcp-budget.txt")
 }

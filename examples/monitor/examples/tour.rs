@@ -41,6 +41,7 @@ async fn tour() -> Result<()> {
     show_heads(&tools);
     show_guide(&client).await?;
     show_call(&client).await?;
+    show_long_answer(&client).await?;
     client.cancel().await?;
     let on_demand = connect(&["--on-demand"]).await?;
     let short_list = on_demand.list_all_tools().await?;
@@ -123,6 +124,31 @@ async fn show_search(client: &Client) -> Result<()> {
     for key in ["name", "call_with", "parameters"] {
         row(key, answer["tools"][0][key].as_str().ok_or("no tool came")?);
     }
+    Ok(())
+}
+
+async fn show_long_answer(client: &Client) -> Result<()> {
+    let (tool, arguments) = (
+        "memory_timeline",
+        json!({ "readings": 1000, "every_ms": 1 }),
+    );
+    heading("A long answer", &format!("{tool} {arguments}"));
+    let first = call(client, tool, arguments).await?;
+    let (size, notice) = (first.to_string().len(), &first["_partial"]);
+    row(
+        "first part",
+        &format!("{size} bytes, cut at {}", notice["cut"]),
+    );
+
+    let fields = ["at_ms", "available_bytes"];
+    let mut query = json!({ "sort": "available_bytes", "fields": fields, "count": 1 });
+    row("read_answer", &query.to_string());
+    query["answer"] = notice["answer"].clone();
+    let page = call(client, "read_answer", query).await?;
+    row(
+        &format!("lowest of {}", page["matched"]),
+        &page["items"].to_string(),
+    );
     Ok(())
 }
 

@@ -1,5 +1,8 @@
 //! The machine as a whole: what it is, its processors, its memory and its sensors.
 
+use std::thread;
+use std::time::{Duration, Instant};
+
 use schemars::JsonSchema;
 use serde::Serialize;
 use sysinfo::{Components, CpuRefreshKind, RefreshKind, System};
@@ -143,6 +146,50 @@ fn memory_usage() -> Result<Json<Memory>, &'static str> {
         swap_used_bytes: system.used_swap(),
         limit_bytes: limit.filter(|&limit| limit < total_bytes),
     }))
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Timeline {
+    /// Oldest first.
+    readings: Vec<Reading>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Reading {
+    /// Since the call began. A gap shows that the machine stalled.
+    at_ms: u64,
+    available_bytes: u64,
+    swap_used_bytes: u64,
+}
+
+/// Records available RAM many times a second, to catch a dip that one reading would miss.
+///
+/// <<GUIDE>>
+///
+/// The call takes at least `readings` times `every_ms`. A long timeline is cut to its newest
+/// readings, so find its low point with `read_answer`, sorted by `available_bytes`.
+#[mcp_tool(read_only, newest_last, topics = [CONTAINERS])]
+fn memory_timeline(
+    /// How many to take.
+    #[arg(default = 50, min = 2, max = 2000)]
+    readings: usize,
+    /// The pause before each.
+    #[arg(default = 10, min = 1, max = 30)]
+    every_ms: u64,
+) -> Json<Timeline> {
+    let (mut system, start) = (System::new(), Instant::now());
+    let read = |_| {
+        thread::sleep(Duration::from_millis(every_ms));
+        system.refresh_memory();
+        Reading {
+            at_ms: start.elapsed().as_millis() as u64,
+            available_bytes: system.available_memory(),
+            swap_used_bytes: system.used_swap(),
+        }
+    };
+    Json(Timeline {
+        readings: (0..readings).map(read).collect(),
+    })
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -26,6 +26,7 @@ const LITE: [&str; 1] = ["lite"];
 pub fn full() -> Server {
     toolguide::server!()
         .instructions("Reads this machine and changes nothing. Null means not measured, not zero.")
+        .answer_limit(32 * 1024)
 }
 
 /// The tools that tell whether the machine is short of something, and which process has it.

@@ -3,5 +3,5 @@
 mod tools;
 
 fn main() -> toolguide::Result<()> {
-    toolguide::server!().run()
+    toolguide::server!().answer_limit(32 * 1024).run()
 }

@@ -2,5 +2,7 @@
 use notes_tools as _;
 
 fn main() -> toolguide::Result<()> {
-    toolguide::server!().pin_budget("mcp-budget.txt")
+    toolguide::server!()
+        .answer_limit(32 * 1024)
+        .pin_budget("mcp-budget.txt")
 }

@@ -11,7 +11,9 @@
 mod stockroom;
 
 fn server() -> toolguide::Server {
-    toolguide::server!().wrap(stockroom::Stockroom::default())
+    toolguide::server!()
+        .wrap(stockroom::Stockroom::default())
+        .answer_limit(32 * 1024)
 }
 
 fn main() -> toolguide::Result<()> {

@@ -32,7 +32,15 @@ async fn the_on_demand_edition_finds_a_tool_and_runs_it() {
     };
     let listed = client.list_all_tools().await.unwrap();
     let listed = Vec::from_iter(listed.iter().map(|tool| &*tool.name));
-    assert_eq!(listed, ["call_read_tool", "find_tools", "get_tool_guide"]);
+    assert_eq!(
+        listed,
+        [
+            "call_read_tool",
+            "find_tools",
+            "get_tool_guide",
+            "read_answer"
+        ]
+    );
 
     let query = json!({ "query": "which process holds the most memory" });
     let tool = call("find_tools", query).await["tools"][0].take();

@@ -39,8 +39,8 @@ async fn every_tool_is_read_only_and_none_returns_a_command_line_or_an_environme
         .env("PASSWORD", "hunter2");
     let monitor = Monitor::spawn(command).await;
     let tools = monitor.client.list_all_tools().await.unwrap();
-    assert_eq!(tools.len(), 13);
-    for tool in tools {
+    assert_eq!(tools.len(), 15);
+    for tool in tools.into_iter().filter(|tool| tool.name != "read_answer") {
         assert_eq!(tool.annotations.unwrap().read_only_hint, Some(true));
         let arguments = match &*tool.name {
             "inspect_process" => json!({ "pid": monitor.pid }),
@@ -179,4 +179,16 @@ async fn what_was_not_measured_is_null_and_not_zero() {
     exited.wait().unwrap();
     assert_eq!(zombie.get("resident_bytes"), Some(&Value::Null));
     assert_eq!(zombie.get("executable"), Some(&Value::Null));
+}
+
+#[tokio::test]
+async fn a_long_timeline_keeps_its_newest_readings_and_the_rest_can_be_read() {
+    let monitor = Monitor::start(&[]).await;
+    let arguments = json!({ "readings": 700, "every_ms": 1 });
+    let first = monitor.read("memory_timeline", arguments).await;
+    let query = json!({ "answer": first["_partial"]["answer"], "sort": "-at_ms", "count": 1 });
+    let page = monitor.call("read_answer", query).await;
+    let page: Value = page.content[0].as_text().unwrap().text.parse().unwrap();
+    assert_eq!(page["of"], 700);
+    assert_eq!(rows(&first["readings"]).last(), Some(&page["items"][0]));
 }

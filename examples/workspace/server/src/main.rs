@@ -2,6 +2,7 @@
 
 fn main() -> toolguide::Result<()> {
     toolguide::server!()
+        .answer_limit(32 * 1024)
         .state(notes_tools::Notebook::default())
         .run()
 }

@@ -67,9 +67,8 @@ fn fits(definitions: &Definitions, shape: &Shape, value: Node<'_>, depth: usize)
         _ if value.size() <= PIECE || !can_divide => fits_whole(definitions, shape, value),
         (Kind::Any, _) => true,
         (Kind::Array(list), Found::Array) if !list.unique => {
-            let shape_at = |at: usize| list.prefix.get(at).unwrap_or(&list.items);
             list.count.admits(value.len() as u64)
-                && (value.entries(0)).all(|item| part_fits(shape_at(item.ordinal), item.value))
+                && (value.entries(0)).all(|item| part_fits(list.item(item.ordinal), item.value))
         }
         (Kind::Object(record), Found::Object) => members_fit(record, value, part_fits),
         // As in an `Option`. Trying several variants could repeat the work at each level.
@@ -85,14 +84,12 @@ fn members_fit(record: &Record, object: Node<'_>, fits: impl Fn(&Shape, Node<'_>
     let mut required = record.fields.iter().filter(|field| field.required);
     record.count.admits(object.len() as u64)
         && required.all(|field| object.child(&field.name).is_some())
-        && object.entries(0).all(|member| {
-            let name = member.name();
-            let named = record.field(&name).map(|field| &field.shape);
-            match named.or_else(|| record.unnamed(&name)) {
+        && object
+            .entries(0)
+            .all(|member| match record.member(&member.name()) {
                 Some(shape) => fits(shape, member.value),
                 None => record.rest != Rest::Denied,
-            }
-        })
+            })
 }
 
 fn fits_whole(definitions: &Definitions, shape: &Shape, value: Node<'_>) -> bool {

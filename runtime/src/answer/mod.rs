@@ -19,7 +19,6 @@ mod size;
 mod store;
 mod work;
 
-pub use document::{Document, Kind, Node};
 pub use first_part::{Limit, NOTICE_KEY};
 pub use fit::Fitter;
 pub use read::Query;

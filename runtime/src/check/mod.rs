@@ -17,6 +17,7 @@ mod describe;
 mod json_text;
 mod report;
 mod scalar;
+mod stream;
 mod survey;
 mod union;
 mod verdict;
@@ -29,6 +30,7 @@ use serde_json::Value;
 pub use address::{Address, edit};
 pub use describe::expected;
 pub use report::Problems;
+pub use stream::text_fits;
 pub use survey::{Fit, Part, Survey, complete};
 
 use crate::schema::{Definitions, Shape};

@@ -222,7 +222,7 @@ fn divides(step: &Number, number: &Number) -> bool {
     quotient.is_some_and(|q| (q - q.round()).abs() <= q.abs() * 2.0 * f64::EPSILON)
 }
 
-fn well_formed(rules: &Text, text: &str) -> bool {
+pub fn well_formed(rules: &Text, text: &str) -> bool {
     (rules.length == Count::default() || rules.length.admits(text.chars().count() as u64))
         && is_spelled_right(rules, text)
         && rules

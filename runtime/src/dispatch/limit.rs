@@ -9,8 +9,8 @@ use rmcp::model::{CallToolResponse, CallToolResult, ContentBlock, GetTaskResult,
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Dispatcher;
 use super::find::Found;
+use super::{Dispatcher, unparsed};
 use crate::answer::{self, Fitter, Owner, Query};
 use crate::catalog::Visible;
 use crate::tool::output::failure;
@@ -42,9 +42,7 @@ impl Dispatcher {
         };
         // Boxed, so that the many answers that fit do not carry their size.
         match outcome {
-            Ok(CallToolResponse::Complete(result))
-                if entry.is_some_and(|entry| self.is_unparsed(entry, &result)) =>
-            {
+            Ok(CallToolResponse::Complete(result)) if unparsed::text_of(&result).is_some() => {
                 Ok(Box::pin(fitter.unparsed(result)).await.into())
             }
             outcome => Box::pin(fitter.outcome(outcome)).await,

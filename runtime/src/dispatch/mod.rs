@@ -20,7 +20,7 @@ mod runner;
 mod settings;
 mod size;
 mod structured;
-mod unparsed;
+pub mod unparsed;
 mod wrapped;
 
 use std::panic::AssertUnwindSafe;

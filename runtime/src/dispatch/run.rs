@@ -12,7 +12,7 @@ use rmcp::model::{CallToolRequestParams, CallToolResponse, CallToolResult, Error
 use tokio::time::{Instant, timeout_at};
 
 use super::record::{Ending, Record};
-use super::{Call, Dispatcher, Settings, refusal, size, structured};
+use super::{Call, Dispatcher, Settings, refusal, size};
 use crate::builtin::{find, guide, read_answer};
 use crate::catalog::{Builtin, Entry, Runner};
 use crate::lifecycle::Phase;
@@ -148,12 +148,14 @@ impl Run {
     }
 
     fn output(&self, output: Output) -> Outcome {
-        if let Output::Offered(made) = output {
-            self.record.keep(made);
-            return Ok(CallToolResult::success(Vec::new()).into());
+        match output {
+            Output::Ready(outcome) => outcome,
+            Output::Structured(text) => self.dispatcher.structured(&self.entry, &self.record, text),
+            Output::Offered(made) => {
+                self.record.keep(made);
+                Ok(CallToolResult::success(Vec::new()).into())
+            }
         }
-        let output = self.dispatcher.without_parsing(&self.entry, output);
-        structured::checked(&self.dispatcher.catalog, &self.entry, output)
     }
 
     /// Whether the tool must pause, since it gives large answers and those are piling up unread.

@@ -9,3 +9,4 @@ mod parse;
 pub mod stdio;
 mod unique;
 mod weigh;
+mod write;

@@ -1,5 +1,6 @@
 //! A server whose tools misbehave on request. Its arguments choose its settings.
 
+mod claims;
 mod faulty;
 mod users;
 
@@ -186,8 +187,10 @@ struct Attached;
 
 fn main() -> toolguide::Result<()> {
     let mut server = toolguide::server!().state(AtomicUsize::new(0));
-    if !std::env::args().any(|setting| setting == "users") {
-        server = server.without_tags(["users"]);
+    for tag in ["claims", "users"] {
+        if !std::env::args().any(|setting| setting == tag) {
+            server = server.without_tags([tag]);
+        }
     }
     let runtime = || tokio::runtime::Runtime::new().unwrap();
     for setting in std::env::args().skip(1) {
@@ -204,6 +207,7 @@ fn main() -> toolguide::Result<()> {
             "client_timeout" => server.client_timeout(millis()),
             "rate" => server.rate_limit(value.parse().unwrap(), Duration::from_secs(600)),
             "stateless" => server.stateless(),
+            "claims" => server,
             "users" => users::with_accounts(server),
             "authenticate" => users::authenticated(server),
             "wrap_late" => server.wrap(faulty::Late),

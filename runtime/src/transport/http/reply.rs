@@ -16,6 +16,7 @@ use super::patience::{Patience, TICK};
 use crate::dispatch::Dispatcher;
 use crate::lifecycle::{LARGE, Phase, Unsent};
 use crate::transport::connection::Sink;
+use crate::transport::write::write;
 
 /// A large message is handed over in copies of this size. hyper would hold a slice's whole message
 /// for as long as the client liked.
@@ -162,7 +163,8 @@ impl Reply {
     }
 
     fn push(self: &Arc<Self>, message: &Outgoing, is_answer: bool) {
-        let bytes = serde_json::to_vec(message).expect("rmcp's messages are JSON");
+        let mut bytes = Vec::new();
+        write(&mut bytes, message);
         let mut state = self.state();
         let may_come_back = state.stream.is_some() && (is_answer || state.bytes < LARGE);
         if !state.is_finished && (state.has_reader || may_come_back) {

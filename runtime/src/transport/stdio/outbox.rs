@@ -9,6 +9,7 @@ use tokio::sync::Notify;
 
 use super::streams::write_at_once;
 use crate::lifecycle::{Admission, Unsent};
+use crate::transport::write::write;
 
 /// With this much unwritten, no more requests are started.
 const CONGESTED_BYTES: usize = 1 << 20;
@@ -76,7 +77,7 @@ impl Outbox {
         let mut state = self.state();
         if !state.closed {
             let before = state.bytes.len();
-            serde_json::to_writer(&mut state.bytes, message).expect("rmcp's messages are JSON");
+            write(&mut state.bytes, message);
             state.bytes.push(b'\n');
             let added = state.bytes.len() - before;
             state

@@ -38,6 +38,7 @@ mod sample;
 mod schemas;
 mod serde_traps;
 mod stdio;
+mod unparsed;
 mod users;
 mod ways;
 mod wire;

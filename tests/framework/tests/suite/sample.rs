@@ -66,7 +66,7 @@ pub fn near(rng: &mut Rng, schema: &Value, whole: &Value, depth: usize) -> Value
             let Some(object) = members.as_object_mut() else {
                 return members;
             };
-            for (name, property) in schema["properties"].as_object().unwrap() {
+            for (name, property) in schema["properties"].as_object().into_iter().flatten() {
                 if schema["required"]
                     .as_array()
                     .is_some_and(|all| all.contains(&json!(name)))

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use toolguide::{Context, Identity, Rejection, Server, State, mcp_tool};
+use toolguide::{Context, Identity, Rejection, Server, State, mcp_resource, mcp_tool};
 
 /// What an API client with the caller's token would be.
 struct Account(String);
@@ -19,6 +19,12 @@ async fn account(account: State<Account>) -> String {
 #[mcp_tool(tags = ["users"], scopes = ["tasks:read", "tasks:write"])]
 async fn scoped() -> &'static str {
     "done"
+}
+
+/// The caller's own note.
+#[mcp_resource(uri = "notes://{id}", tags = ["users"], scopes = ["notes:read"])]
+fn note(id: u8, account: State<Account>) -> String {
+    format!("Note {id} of {}", account.0)
 }
 
 async fn open_account(context: Context) -> Result<Account, &'static str> {

@@ -81,6 +81,28 @@ fn a_missing_scope_is_a_403_that_names_the_scopes() {
 }
 
 #[test]
+fn a_resource_needs_its_scopes_and_gets_its_readers_state() {
+    let (_server, url) = start(&[]);
+    let read = json!({ "jsonrpc": "2.0", "id": 1, "method": "resources/read", "params": { "uri": "notes://7" } });
+    for (user, scopes, status, says) in [
+        ("ada", "", 403, "notes:read"),
+        ("ada", "notes:read", 200, "Note 7 of ada"),
+        ("bob", "notes:read", 200, "Note 7 of bob"),
+        ("locked", "notes:read", 200, "This account is locked."),
+    ] {
+        let session = open_session(&url, user);
+        let headers = [
+            ("x-user", user),
+            ("x-scopes", scopes),
+            ("mcp-session-id", &session),
+        ];
+        let mut response = url.request("POST", &headers, &read.to_string());
+        assert_eq!(response.status, status);
+        assert_says(&response.next().unwrap().to_string(), &[says]);
+    }
+}
+
+#[test]
 fn scopes_need_something_that_grants_them_except_on_stdio() {
     for auth in ["users", "token=s3cret", "elsewhere"] {
         let mut server = Process::start(&["users", auth, "http=127.0.0.1:0"]);

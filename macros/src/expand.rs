@@ -64,24 +64,9 @@ fn submitted(tool: &Tool) -> TokenStream {
     })
 }
 
-/// The call and its type, as a tool would return it.
-fn as_tool(tool: &Tool, call: TokenStream) -> (TokenStream, TokenStream) {
-    let output = &tool.output;
-    let returned = match tool.kind {
-        Kind::Tool => return (call, output.clone()),
-        Kind::Prompt => quote_spanned!(output.span()=> <#output as __tg::PromptOutput>),
-        Kind::Resource => quote_spanned!(output.span()=> <#output as __tg::ResourceOutput>),
-    };
-    let call = match tool.is_async {
-        true => quote!(__tg::FutureExt::map(#call, #returned::convert)),
-        false => quote!(#returned::convert(#call)),
-    };
-    (call, quote_spanned!(output.span()=> #returned::Converted))
-}
-
 /// The shim, and the descriptor's reference to it.
 fn shim(tool: &Tool, owner: Option<&TokenStream>) -> (TokenStream, TokenStream) {
-    let ident = &tool.ident;
+    let Tool { ident, output, .. } = tool;
     let path = owner.map(|owner| quote!(<#owner>::));
     let receiver = tool.takes_self.then(|| quote!(__args.receiver(),));
     let args = tool
@@ -92,26 +77,23 @@ fn shim(tool: &Tool, owner: Option<&TokenStream>) -> (TokenStream, TokenStream) 
             Passing::Str => quote!(#(#cfgs)* __args.str()),
             Passing::OptionalStr => quote!(#(#cfgs)* __args.optional_str()),
         });
-    let (call, output) = as_tool(tool, quote!(#path #ident(#receiver #(#args),*)));
+    let call = quote!(#path #ident(#receiver #(#args),*));
 
-    let ([kind, erase], returns, call) = if tool.is_async {
+    let (runs, returns, call) = if tool.is_async {
         // On the name, where the compiler should say that a future is not `Send`.
         let boxed = quote_spanned!(ident.span()=> __tg::Box::new(#call));
-        (
-            [quote!(Async), quote!(async_body)],
-            quote!(__tg::Running<'__a, #output>),
-            boxed,
-        )
+        (quote!(Async), quote!(__tg::Running<'__a, #output>), boxed)
     } else {
-        (
-            [quote!(Blocking), quote!(blocking_body)],
-            output.clone(),
-            call,
-        )
+        (quote!(Blocking), output.clone(), call)
+    };
+    let (by, with_causes) = match tool.kind {
+        Kind::Tool => (quote!(by_tool), quote!(CONVERT)),
+        Kind::Prompt => (quote!(by_prompt), quote!(PROMPT)),
+        Kind::Resource => (quote!(by_resource), quote!(RESOURCE)),
     };
     (
         quote!(fn __call<'__a>(__args: &mut __tg::Args<'__a>) -> #returns { #call }),
-        quote!(__tg::#erase::<#output>(&__tg::#kind(__call, __tg::Returns::<#output>::CONVERT))),
+        quote!(&__tg::#runs(__call, __tg::#by::<#output>(__tg::Returns::<#output>::#with_causes))),
     )
 }
 

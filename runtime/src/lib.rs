@@ -285,16 +285,13 @@ pub mod __private {
     pub use std::boxed::Box;
     pub use std::string::String;
 
-    pub use futures_util::FutureExt;
     pub use inventory::submit;
     pub use toolguide_rules as rules;
 
     pub use crate::json::to_value;
     pub use crate::server::server;
-    pub use crate::tool::descriptor::{
-        Args, Async, Blocking, Param, Running, Tool, Wire, async_body, blocking_body,
-    };
-    pub use crate::tool::offer::{Offer, PromptOutput, ResourceOutput, check_uri};
+    pub use crate::tool::descriptor::{Args, Async, Blocking, Param, Running, Tool, Wire, by_tool};
+    pub use crate::tool::offer::{Offer, by_prompt, by_resource, check_uri};
     pub use crate::tool::output::{Returns, WithoutCauses};
     pub use crate::tool::topic::{check_guide, topic};
 }

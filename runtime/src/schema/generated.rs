@@ -6,7 +6,7 @@ use serde_json::Value;
 use toolguide_rules::keyword::Holds;
 
 use super::clauses::UNTAGGED;
-use super::parts::{definition_name, subschemas, wrapped_option};
+use super::parts::{definition_name, each_schema, subschemas, wrapped_option};
 use super::{Definitions, Origin, Reader, Shape};
 use crate::json::Object;
 
@@ -33,10 +33,22 @@ pub struct Generated {
 impl Generated {
     pub(super) fn new(of: fn(&mut SchemaGenerator) -> Schema, settings: SchemaSettings) -> Self {
         let mut generator = settings.into_generator();
-        Self {
+        let mut generated = Self {
             schema: of(&mut generator).to_value(),
             root: Value::from_iter([("$defs", generator.take_definitions(false))]),
+        };
+        // A doc from `include_str!` has the line ends of its checkout.
+        for part in [&mut generated.schema, &mut generated.root]
+            .into_iter()
+            .filter_map(Value::as_object_mut)
+        {
+            each_schema(part, &mut |schema| {
+                if let Some(Value::String(doc)) = schema.get_mut("description") {
+                    *doc = toolguide_rules::plain(doc);
+                }
+            });
         }
+        generated
     }
 
     /// The shape of a parameter's type. If that is `optional`, its own `null` is left out.

@@ -48,7 +48,7 @@ impl Tool {
         description: "",
         title: None,
         params: &[],
-        body: &Blocking::<()>(|_| (), None),
+        body: &Blocking::<()>(|_| (), by_tool(None)),
         module: "",
         file: "",
         line: 0,
@@ -202,23 +202,39 @@ pub type Running<'a, R> = Box<dyn Future<Output = R> + Send + 'a>;
 
 pub struct Async<R>(
     pub for<'a> fn(&mut Args<'a>) -> Running<'a, R>,
-    pub Convert<R>,
+    pub Returned<R>,
 );
 
-pub struct Blocking<R>(pub for<'a> fn(&mut Args<'a>) -> R, pub Convert<R>);
+pub struct Blocking<R>(pub for<'a> fn(&mut Args<'a>) -> R, pub Returned<R>);
 
-// These two only state the bound, so that a wrong return type is reported on that type.
-pub const fn async_body<R: ToolOutput>(shim: &'static Async<R>) -> &'static dyn Body {
-    shim
+/// What becomes of a return value. Only the functions that make one have a bound, so that a wrong
+/// return type is reported once, and on that type.
+pub struct Returned<R> {
+    convert: fn(R) -> Output,
+    schema: Option<SchemaFn>,
 }
 
-pub const fn blocking_body<R: ToolOutput>(shim: &'static Blocking<R>) -> &'static dyn Body {
-    shim
+pub const fn by_tool<R: ToolOutput>(with_causes: Convert<R>) -> Returned<R> {
+    Returned::new(with_causes, R::into_output, R::SCHEMA)
 }
 
-impl<R: ToolOutput> Body for Async<R> {
+impl<R> Returned<R> {
+    pub(super) const fn new(
+        with_causes: Convert<R>,
+        otherwise: fn(R) -> Output,
+        schema: Option<SchemaFn>,
+    ) -> Self {
+        let convert = match with_causes {
+            Some(convert) => convert,
+            None => otherwise,
+        };
+        Self { convert, schema }
+    }
+}
+
+impl<R: 'static> Body for Async<R> {
     fn output_schema(&self) -> Option<SchemaFn> {
-        R::SCHEMA
+        self.1.schema
     }
 
     fn blocks(&self) -> bool {
@@ -227,14 +243,14 @@ impl<R: ToolOutput> Body for Async<R> {
 
     fn start<'a>(&self, args: &mut Args<'a>) -> BoxFuture<'a, Output> {
         let running = Box::into_pin(self.0(args));
-        let convert = self.1.unwrap_or(R::into_output);
+        let convert = self.1.convert;
         Box::pin(async move { convert(running.await) })
     }
 }
 
-impl<R: ToolOutput> Body for Blocking<R> {
+impl<R: 'static> Body for Blocking<R> {
     fn output_schema(&self) -> Option<SchemaFn> {
-        R::SCHEMA
+        self.1.schema
     }
 
     fn blocks(&self) -> bool {
@@ -242,7 +258,7 @@ impl<R: ToolOutput> Body for Blocking<R> {
     }
 
     fn start<'a>(&self, args: &mut Args<'a>) -> BoxFuture<'a, Output> {
-        let convert = self.1.unwrap_or(R::into_output);
+        let convert = self.1.convert;
         Box::pin(std::future::ready(convert(self.0(args))))
     }
 }

@@ -3,6 +3,7 @@
 //! An *offer* is a prompt or a resource. It is checked and run as a read-only tool is.
 
 use std::borrow::Cow;
+use std::error::Error;
 use std::fmt::Display;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -13,9 +14,10 @@ use rmcp::model::{
 use serde::Serialize;
 use toolguide_rules::{Mistake, UriTemplate, same};
 
-use super::descriptor::{Param, Tool};
+use super::causes::Chain;
+use super::descriptor::{Param, Returned, Tool};
 use super::made::Made;
-use super::output::{Json, Output, ToolOutput, failure};
+use super::output::{Convert, Json, Output, Returns, ToolOutput, failed, failure};
 use super::parameter::Source;
 
 pub struct Offer {
@@ -65,12 +67,6 @@ const fn may_take(mut params: &[Param], name: &str) -> bool {
     false
 }
 
-impl ToolOutput for Output {
-    fn into_output(self) -> Output {
-        self
-    }
-}
-
 #[diagnostic::on_unimplemented(
     message = "a prompt cannot return `{Self}`",
     label = "this is not a message",
@@ -78,10 +74,7 @@ impl ToolOutput for Output {
     note = "a `Result` of any of those works too, if its error implements `Display`"
 )]
 pub trait PromptOutput {
-    /// A `Result` stays one, so that its error is read as a tool's is.
-    type Converted: ToolOutput;
-
-    fn convert(self) -> Self::Converted;
+    fn convert(self) -> Output;
 }
 
 #[diagnostic::on_unimplemented(
@@ -92,28 +85,31 @@ pub trait PromptOutput {
     note = "an `Option` of any of those works too, and a `Result` if its error implements `Display`"
 )]
 pub trait ResourceOutput {
-    /// A `Result` stays one, so that its error is read as a tool's is.
-    type Converted: ToolOutput;
-
-    fn convert(self) -> Self::Converted;
+    fn convert(self) -> Output;
 }
 
 macro_rules! outputs {
-    ($trait:ident: $($($type:ty),+ => $convert:expr;)+) => {
+    ($trait:ident, $by:ident, $with_causes:ident: $($($type:ty),+ => $convert:expr;)+) => {
+        pub const fn $by<R: $trait>(with_causes: Convert<R>) -> Returned<R> {
+            Returned::new(with_causes, R::convert, None)
+        }
+
+        impl<T: $trait, E: Error + 'static> Returns<Result<T, E>> {
+            pub const $with_causes: Convert<Result<T, E>> = Some(|result| {
+                result.map_or_else(|error| Output::Ready(failed(&error, &Chain(&error))), T::convert)
+            });
+        }
+
         #[diagnostic::do_not_recommend]
         impl<T: $trait, E: Display + 'static> $trait for Result<T, E> {
-            type Converted = Result<T::Converted, E>;
-
-            fn convert(self) -> Self::Converted {
-                self.map(T::convert)
+            fn convert(self) -> Output {
+                self.map_or_else(|error| Output::Ready(failed(&error, &error)), T::convert)
             }
         }
 
         $($(
             #[diagnostic::do_not_recommend]
             impl $trait for $type {
-                type Converted = Output;
-
                 fn convert(self) -> Output {
                     let convert: fn(Self) -> Output = $convert;
                     convert(self)
@@ -124,7 +120,7 @@ macro_rules! outputs {
 }
 
 outputs! {
-    PromptOutput:
+    PromptOutput, by_prompt, PROMPT:
     GetPromptResult => |result| Output::Offered(Made::Prompt(result));
     Vec<PromptMessage> => |messages| GetPromptResult::new(messages).convert();
     PromptMessage => |message| vec![message].convert();
@@ -140,7 +136,7 @@ outputs! {
 }
 
 outputs! {
-    ResourceOutput:
+    ResourceOutput, by_resource, RESOURCE:
     ReadResourceResult => |result| Output::Offered(Made::Resource(result));
     Vec<ResourceContents> => |contents| ReadResourceResult::new(contents).convert();
     ResourceContents => |contents| vec![contents].convert();
@@ -157,8 +153,6 @@ outputs! {
 
 #[diagnostic::do_not_recommend]
 impl<T: Serialize> ResourceOutput for Json<T> {
-    type Converted = Output;
-
     fn convert(self) -> Output {
         match serde_json::to_string(&self.0) {
             Ok(text) => typed(ResourceContents::text(text, ""), "application/json"),
@@ -169,12 +163,8 @@ impl<T: Serialize> ResourceOutput for Json<T> {
 
 #[diagnostic::do_not_recommend]
 impl<T: ResourceOutput> ResourceOutput for Option<T> {
-    type Converted = Output;
-
     fn convert(self) -> Output {
-        self.map_or(Output::Offered(Made::NotFound), |found| {
-            found.convert().into_output()
-        })
+        self.map_or(Output::Offered(Made::NotFound), T::convert)
     }
 }
 

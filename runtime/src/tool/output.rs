@@ -118,6 +118,10 @@ impl<T: ToolOutput, E: Error + 'static> Returns<Result<T, E>> {
 pub trait WithoutCauses<R> {
     /// Leaves it to `into_output`.
     const CONVERT: Convert<R> = None;
+    /// The same, for a prompt.
+    const PROMPT: Convert<R> = None;
+    /// The same, for a resource.
+    const RESOURCE: Convert<R> = None;
 }
 
 impl<R> WithoutCauses<R> for Returns<R> {}

@@ -178,9 +178,7 @@ fn name(request: &ClientRequest) -> Option<Cow<'_, str>> {
     Some(match (request, request.method()) {
         (ClientRequest::CallToolRequest(call), _) => Cow::from(&*call.params.name),
         (ClientRequest::GetPromptRequest(get), _) => Cow::from(&get.params.name),
-        (_, "resources/read" | "resources/subscribe" | "resources/unsubscribe") => {
-            field(request, "/params/uri").into()
-        }
+        (_, "resources/read") => field(request, "/params/uri").into(),
         (_, "tasks/get" | "tasks/update" | "tasks/cancel") => {
             field(request, "/params/taskId").into()
         }

@@ -67,3 +67,31 @@ async fn pins_measure_what_is_served_and_need_no_state() {
         &[":2: `instructions` grew from 9 to 23", "update cargo test"],
     );
 }
+
+mod line_ends {
+    use toolguide::{Json, mcp_tool};
+
+    use crate::wrap::Old;
+    use crate::{client, served};
+
+    #[derive(serde::Deserialize, serde::Serialize, schemars::JsonSchema)]
+    struct Row {
+        #[schemars(description = "One.\r\nTwo.")]
+        id: u8,
+    }
+
+    /// Echoes.
+    #[mcp_tool]
+    fn echo(row: Row) -> Json<Row> {
+        Json(row)
+    }
+
+    #[tokio::test]
+    async fn the_docs_of_types_and_of_wrapped_tools_are_served_with_lf() {
+        let client = client(here!().wrap(Old::default().with("old", "One.\r\nTwo.")));
+        for (name, times) in [("echo", 2), ("old", 1)] {
+            let tool = served(&client, name).await.to_string();
+            assert_eq!(tool.matches(r"One.\nTwo.").count(), times, "{tool}");
+        }
+    }
+}

@@ -51,13 +51,28 @@ impl Team {
     }
 }
 
+#[derive(Debug)]
+struct Unsaved(std::io::Error);
+
+impl std::fmt::Display for Unsaved {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("not saved")
+    }
+}
+
+impl std::error::Error for Unsaved {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(&self.0)
+    }
+}
+
 /// Goes wrong.
 #[mcp_prompt]
-async fn faulty(how: &str) -> Result<String, std::io::Error> {
+async fn faulty(how: &str) -> Result<String, Unsaved> {
     match how {
         "panic" => panic!("a secret"),
         "stall" => std::future::pending().await,
-        _ => Err(std::io::Error::other("the disk is full")),
+        _ => Err(Unsaved(std::io::Error::other("the disk is full"))),
     }
 }
 
@@ -125,7 +140,7 @@ async fn arguments_come_as_text_and_are_checked() {
 async fn an_error_a_panic_and_a_timeout_are_protocol_errors() {
     let client = client(server().timeout(Duration::from_millis(20)));
     for (how, says) in [
-        ("fail", "disk is full"),
+        ("fail", "not saved: the disk is full"),
         ("panic", "internal error"),
         ("stall", "timed out"),
     ] {

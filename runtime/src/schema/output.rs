@@ -14,7 +14,9 @@ use super::clauses::{NULLABLE, SKIPPED_IF_NONE};
 use super::parts::{
     definition_name, describe, each_schema, is_option, subschemas_mut, wrapped_option,
 };
-use super::{Definitions, Format, Generated, Origin, Reader, Shape, make_patterns_portable};
+use super::{
+    Definitions, Format, Generated, Origin, Pattern, Reader, Shape, make_patterns_portable,
+};
 use crate::json::{self, Object};
 
 /// What rmcp serves in every output schema, and this does not.
@@ -222,6 +224,15 @@ fn trim(schema: &mut Object, with_docs: bool, with_words: bool) {
         let is_text = *names == "string" || names[0] == "string";
         schema.shift_remove("format");
         if with_words && is_text {
+            describe(schema, &sentence);
+        }
+    }
+    if let Some(source) = schema.get("pattern").and_then(Value::as_str)
+        && !Pattern::suits_results(source)
+    {
+        let sentence = Pattern::sentence("It", source);
+        schema.shift_remove("pattern");
+        if with_words {
             describe(schema, &sentence);
         }
     }

@@ -51,6 +51,14 @@ impl Pattern {
         }
     }
 
+    /// Whether Python takes every text that matches `source`. Its `\w` and `\d` are wider than
+    /// ECMA-262's, so their opposites are narrower, and its `\s` is another set.
+    pub fn suits_results(source: &str) -> bool {
+        let has = |parts: &[&str]| parts.iter().any(|part| source.contains(part));
+        let is_negated = has(&["[^"]) && has(&[r"\w", r"\d"]);
+        !is_negated && !has(&[r"\W", r"\D", r"\S", r"\s", r"\b", r"\B"])
+    }
+
     /// What a description says in place of a pattern that cannot be served.
     pub fn sentence(subject: &str, source: &str) -> String {
         format!("{subject} must match the Rust regex `{source}`.")

@@ -1,12 +1,13 @@
 //! The server that `tests/interop/run` points other people's programs at.
 //!
-//! It serves stdio, or with `--http` a free port on loopback. The conformance suite
+//! It serves stdio, or with `--http` loopback, as [`settings`] says. The conformance suite
 //! dictates the names that start with `test_`, and what they do.
 
 #![expect(deprecated, reason = "the suite requires logging, sampling and roots")]
 
 mod content;
 mod library;
+mod notes;
 mod probes;
 mod prompts;
 #[cfg(feature = "real-types")]
@@ -15,6 +16,7 @@ mod requests;
 mod resources;
 mod rounds;
 mod schemas;
+mod settings;
 
 use rmcp::model::RequestStateCodec;
 
@@ -28,10 +30,7 @@ async fn main() -> toolguide::Result<()> {
         .state(RequestStateCodec::new(STATE_KEY))
         .state(library.clone())
         .wrap(library);
-    match std::env::args().any(|argument| argument == "--http") {
-        true => server.serve_http("127.0.0.1:0").await,
-        false => server.serve_stdio().await,
-    }
+    settings::serve(server).await
 }
 
 /// One of rmcp's types, written as it is on the wire.

@@ -60,6 +60,9 @@ async def check(client, stateless):
     except MCPError as error:
         assert error.code == -32602 and "count_words" in error.message, error
 
+    result = await client.call_tool("delete_note", {"title": "Plan"})
+    assert result.content[0].text.startswith("Deleted Plan"), result
+
     if stateless:
         result = await client.call_tool("test_input_required_result_multi_round")
         assert result.content[0].text == '"Ada" likes "green".', result
@@ -75,7 +78,7 @@ async def main(revision, where):
     async with Client(server, mode=mode, elicitation_callback=fill_in) as client:
         assert client.protocol_version == revision, client.protocol_version
         await check(client, stateless)
-    print("list, call, structured output, real types, guide, errors, elicitation")
+    print("list, call, structured output, real types, guide, errors, confirmation, elicitation")
 
 
 asyncio.run(main(*sys.argv[1:]))

@@ -5,7 +5,8 @@ import assert from "node:assert/strict";
 /** What the user types into any form. */
 const ANSWERS = { name: "Ada", color: "green", username: "ada", email: "ada@example.com" };
 
-export async function connect(major, revision, where) {
+/** `user` picks the action for each question, and is null for a client that cannot ask. */
+export async function connect(major, revision, where, { user = () => "accept", args, authProvider, onTransport } = {}) {
   const sdk = {};
   const modules =
     major === "1"
@@ -16,19 +17,22 @@ export async function connect(major, revision, where) {
   const client = new sdk.Client(
     { name: "interop", version: "0" },
     {
-      capabilities: { elicitation: {} },
+      capabilities: user ? { elicitation: {} } : {},
       versionNegotiation: { mode: revision === "2026-07-28" ? "auto" : "legacy" },
     },
   );
-  client.setRequestHandler(major === "1" ? sdk.ElicitRequestSchema : "elicitation/create", ({ params }) => {
-    const fields = Object.keys(params.requestedSchema.properties);
-    return { action: "accept", content: Object.fromEntries(fields.map((key) => [key, ANSWERS[key]])) };
-  });
-  await client.connect(
-    where.startsWith("http:")
-      ? new sdk.StreamableHTTPClientTransport(new URL(where))
-      : new sdk.StdioClientTransport({ command: where }),
-  );
+  if (user) {
+    client.setRequestHandler(major === "1" ? sdk.ElicitRequestSchema : "elicitation/create", ({ params }) => {
+      const [action, fields] = [user(params), Object.keys(params.requestedSchema.properties)];
+      const content = Object.fromEntries(fields.map((key) => [key, ANSWERS[key]]));
+      return action === "accept" ? { action, content } : { action };
+    });
+  }
+  const transport = where.startsWith("http:")
+    ? new sdk.StreamableHTTPClientTransport(new URL(where), { authProvider })
+    : new sdk.StdioClientTransport({ command: where, args });
+  onTransport?.(transport);
+  await client.connect(transport);
   if (major !== "1") assert.equal(client.getNegotiatedProtocolVersion(), revision);
   return client;
 }

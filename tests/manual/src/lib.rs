@@ -15,6 +15,7 @@ pages! {
     heads_and_guides: "docs/heads-and-guides.md",
     moving_from_rmcp: "docs/moving-from-rmcp.md",
     on_demand: "docs/on-demand.md",
+    production: "docs/production.md",
     prompts_and_resources: "docs/prompts-and-resources.md",
     serving: "docs/serving.md",
     signatures: "docs/signatures.md",

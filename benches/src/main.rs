@@ -32,6 +32,7 @@ fn main() -> anyhow::Result<ExitCode> {
         match section {
             Section::Tokens => sections::tokens::run(&options),
             Section::Calls => sections::calls::run(&options),
+            Section::Oauth => sections::oauth::run(&options),
             Section::Startup => sections::startup::run(&options),
             Section::Workloads => sections::workloads::run(&options),
             Section::Command => sections::command::run(&options),

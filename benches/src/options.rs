@@ -47,6 +47,8 @@ pub enum Section {
     Tokens,
     /// Calls a second, over stdio and HTTP
     Calls,
+    /// Calls a second with an OAuth token, and with a fixed one
+    Oauth,
     /// Start to first list, list latency and peak memory
     Startup,
     /// Calls other than `echo`, and the budget check

@@ -14,6 +14,8 @@ use crate::project::Binary;
 pub struct Server {
     pub process: Process,
     pub port: u16,
+    /// The `Authorization` header, if the server prints one before its address.
+    credentials: String,
 }
 
 impl Server {
@@ -23,15 +25,24 @@ impl Server {
         let process = Process::watch(child);
         let mut line = String::new();
         stderr.read_line(&mut line)?;
+        let mut credentials = String::new();
+        if line.starts_with("Authorization:") {
+            credentials = std::mem::take(&mut line).replace('\n', "\r\n");
+            stderr.read_line(&mut line)?;
+        }
         let port = line.split_once("http://127.0.0.1:").map(|(_, rest)| rest);
         let port = port.and_then(|rest| rest.split('/').next()?.parse().ok());
         let port = port.with_context(|| format!("the server did not start: {line}"))?;
-        Ok(Self { process, port })
+        Ok(Self {
+            process,
+            port,
+            credentials,
+        })
     }
 
     /// A connection that is ready to send `call`.
     pub fn connect(&self, era: Era, call: &Call) -> Result<Connection> {
-        Connection::open(self.port, era, call)
+        Connection::open(self.port, &self.credentials, era, call)
     }
 
     /// Calls a second.
@@ -83,7 +94,7 @@ pub struct Connection {
 }
 
 impl Connection {
-    fn open(port: u16, era: Era, call: &Call) -> Result<Self> {
+    fn open(port: u16, credentials: &str, era: Era, call: &Call) -> Result<Self> {
         let stream = TcpStream::connect(("127.0.0.1", port))?;
         stream.set_nodelay(true)?;
         let mut this = Self {
@@ -96,7 +107,8 @@ impl Connection {
         let head = |headers: &str, length: usize| {
             format!(
                 "POST /mcp HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\nContent-Type: application/json\r\n\
-                 Accept: application/json, text/event-stream\r\n{headers}Content-Length: {length}\r\n\r\n"
+                 Accept: application/json, text/event-stream\r\n{credentials}{headers}\
+                 Content-Length: {length}\r\n\r\n"
             )
         };
         let mut headers = format!("MCP-Protocol-Version: {era}\r\n");

@@ -5,6 +5,7 @@ pub mod builds;
 pub mod calls;
 pub mod command;
 mod floods;
+pub mod oauth;
 pub mod soak;
 pub mod startup;
 pub mod tokens;

@@ -22,6 +22,8 @@ pub enum Form {
     Edited,
     /// `Edited`, with toolguide's budget build script.
     Budgeted,
+    /// To be run: it wraps a manifest, and serves it on demand.
+    OnDemand,
 }
 
 /// Each file's path and text. `revision` appears in the body of the first tool, and nowhere else.
@@ -42,6 +44,10 @@ pub fn files(
         files.push(("build.rs".into(), own("build.rs")?));
     }
     files.push(("Cargo.toml".into(), manifest));
+    if form == Form::OnDemand {
+        files.push(("src/main.rs".into(), own("on_demand.rs")?));
+        return Ok(files);
+    }
     if form == Form::Served {
         files.push(("src/main.rs".into(), own("transports.rs")?));
         for shared in ["data.rs", "inputs.rs", "listen.rs"] {

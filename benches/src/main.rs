@@ -35,6 +35,7 @@ fn main() -> anyhow::Result<ExitCode> {
             Section::Oauth => sections::oauth::run(&options),
             Section::Startup => sections::startup::run(&options),
             Section::Workloads => sections::workloads::run(&options),
+            Section::OnDemand => sections::on_demand::run(&options),
             Section::Command => sections::command::run(&options),
             Section::Answers => sections::answers::run(&options),
             Section::Soak => sections::soak::run(&options),

@@ -24,6 +24,12 @@ pub struct Options {
     /// Tools in the manifests that `command` reads
     #[arg(long, value_delimiter = ',', default_value = "117,1170,20000", value_parser = positive)]
     pub manifests: Vec<usize>,
+    /// Saved lists of tools that `on-demand` also searches
+    #[arg(long, value_delimiter = ',', value_name = "FILE")]
+    pub catalogs: Vec<PathBuf>,
+    /// Lines of `{"query": …, "tool": …}` for the first catalog, to measure recall
+    #[arg(long, value_name = "FILE", requires = "catalogs")]
+    pub queries: Option<PathBuf>,
     /// Who is measured [default: all]
     #[arg(long, value_delimiter = ',', default_values_t = Contender::value_variants().to_vec(), hide_default_value = true)]
     pub contenders: Vec<Contender>,
@@ -53,6 +59,8 @@ pub enum Section {
     Startup,
     /// Calls other than `echo`, and the budget check
     Workloads,
+    /// Search and runners, beside FastMCP, which it installs with `python3`
+    OnDemand,
     /// The `toolguide` command
     Command,
     /// Answer limits: answers that fit, answers that are cut, and pages

@@ -37,6 +37,7 @@ impl Project {
             Form::Served => format!("{framework}-{size}"),
             Form::Edited => format!("{framework}-{size}-edited"),
             Form::Budgeted => format!("{framework}-{size}-budgeted"),
+            Form::OnDemand => format!("{framework}-on-demand"),
         };
         let project = Self {
             path: folder("servers")?.join(&package),
@@ -81,13 +82,15 @@ pub fn cargo(package: &Path, target: &Path, arguments: &[&str]) -> Command {
     command
 }
 
-/// Runs Cargo to success, and returns the seconds that it took.
-pub fn timed(cargo: &mut Command) -> Result<f64> {
+/// Runs a command to success, and returns the seconds that it took.
+pub fn timed(command: &mut Command) -> Result<f64> {
     let start = Instant::now();
-    let output = cargo.output().context("cannot start Cargo")?;
+    let output = command
+        .output()
+        .with_context(|| format!("cannot start {command:?}"))?;
     let seconds = start.elapsed().as_secs_f64();
     let stderr = String::from_utf8_lossy(&output.stderr);
-    ensure!(output.status.success(), "{cargo:?} failed:\n{stderr}");
+    ensure!(output.status.success(), "{command:?} failed:\n{stderr}");
     Ok(seconds)
 }
 

@@ -6,6 +6,7 @@ pub mod calls;
 pub mod command;
 mod floods;
 pub mod oauth;
+pub mod on_demand;
 pub mod soak;
 pub mod startup;
 pub mod tokens;

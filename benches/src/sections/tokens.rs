@@ -37,7 +37,8 @@ pub fn run(options: &Options) {
     }
 }
 
-fn tokens(value: &Value) -> usize {
+/// The tokens of `value` as compact JSON.
+pub fn tokens(value: &Value) -> usize {
     let encoding = tiktoken_rs::o200k_base_singleton();
     encoding.encode_ordinary(&value.to_string()).len()
 }

@@ -1,5 +1,6 @@
 //! The authors' tools at one moment, and the part of them that one caller may see.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
@@ -13,7 +14,7 @@ use crate::text;
 #[derive(Default)]
 pub struct Listing {
     /// The wrapped handler's list as it came, to tell whether the next one differs.
-    wrapped: Vec<model::Tool>,
+    wrapped: Vec<Seen>,
     /// Sorted by name. No two names differ only in their case.
     entries: Vec<Arc<Entry>>,
     // The rest is worked out on first use, so that a server that never searches pays nothing.
@@ -26,7 +27,7 @@ impl Listing {
     pub(super) fn new(wrapped: Vec<model::Tool>, mut entries: Vec<Arc<Entry>>) -> Self {
         entries.sort_by(|a, b| a.info.name().cmp(b.info.name()));
         Self {
-            wrapped,
+            wrapped: wrapped.into_iter().map(Seen::new).collect(),
             entries,
             ..Self::default()
         }
@@ -57,16 +58,49 @@ impl Listing {
         })
     }
 
-    /// Whether `tools` is the list that this was built from, in any order.
-    fn is_from(&self, tools: &[model::Tool]) -> bool {
-        fn sorted(tools: &[model::Tool]) -> Vec<&model::Tool> {
-            let mut tools = Vec::from_iter(tools);
-            tools.sort_by(|a, b| a.name.cmp(&b.name));
-            tools
+    /// Whether `tools` is the list that this was built from, in any order. It is left as it was.
+    fn is_from(&self, tools: &mut [model::Tool]) -> bool {
+        if self.wrapped.len() != tools.len() {
+            return false;
         }
-        let same_order = || (self.wrapped.iter().zip(tools)).all(|(a, b)| a.name == b.name);
-        self.wrapped.len() == tools.len()
-            && (self.wrapped == tools || !same_order() && sorted(&self.wrapped) == sorted(tools))
+        let mut pairs = self.wrapped.iter().zip(&mut *tools);
+        match pairs.position(|(seen, tool)| !seen.is(tool)) {
+            None => true,
+            Some(at) if self.wrapped[at].rest.name == tools[at].name => false,
+            Some(_) => {
+                let (mut seen, mut tools) = (Vec::from_iter(&self.wrapped), Vec::from_iter(tools));
+                seen.sort_by(|a, b| a.rest.name.cmp(&b.rest.name));
+                tools.sort_by(|a, b| a.name.cmp(&b.name));
+                seen.iter().zip(tools).all(|(seen, tool)| seen.is(tool))
+            }
+        }
+    }
+}
+
+/// A wrapped tool as it was listed. Every search compares all of these with a fresh list, so the
+/// description is kept apart: rmcp's macros make it static, and then its address is enough.
+struct Seen {
+    description: Option<Cow<'static, str>>,
+    rest: model::Tool,
+}
+
+impl Seen {
+    fn new(mut tool: model::Tool) -> Self {
+        Self {
+            description: tool.description.take(),
+            rest: tool,
+        }
+    }
+
+    fn is(&self, tool: &mut model::Tool) -> bool {
+        let description = tool.description.take();
+        let has_same_rest = self.rest == *tool;
+        tool.description = description;
+        has_same_rest
+            && match (self.description.as_deref(), tool.description.as_deref()) {
+                (Some(ours), Some(theirs)) if std::ptr::eq(ours, theirs) => true,
+                (ours, theirs) => ours == theirs,
+            }
     }
 }
 
@@ -87,12 +121,14 @@ impl Recent {
     /// The listing for `tools`, which `build` makes only if they are new.
     pub fn get(
         &self,
-        tools: Vec<model::Tool>,
+        mut tools: Vec<model::Tool>,
         build: impl FnOnce(Vec<model::Tool>) -> Listing,
     ) -> Arc<Listing> {
         // Comparing and building are slow, so neither holds the lock.
         let known = self.lock().clone();
-        let known = known.into_iter().find(|listing| listing.is_from(&tools));
+        let known = known
+            .into_iter()
+            .find(|listing| listing.is_from(&mut tools));
         let listing = known.unwrap_or_else(|| build(tools).into());
 
         let mut recent = self.lock();

@@ -114,11 +114,13 @@ async fn our_own_tools_fit_in_1500_tokens_whatever_the_names() {
     let sizes = (0..5).flat_map(|style| [(style, 64), (style, 1_000)]);
     for (style, size) in sizes.chain([(0, 10_000)]) {
         let tools = (0..size).map(|n| tool(&name(style, n), "Does it.", hints[n % 3].clone()));
-        let server = here!().without_tools(["clock"]).on_demand();
+        let server = here!()
+            .without_tools(["clock"])
+            .answer_limit(32_768)
+            .on_demand();
         let client = client(server.wrap(Shelf::of(tools)));
         let list = json!({ "tools": client.tools().await.unwrap() });
         let tokens = tiktoken_rs::o200k_base_singleton().count_ordinary(&list.to_string());
-        println!("{style} {size} {tokens}");
         assert!(tokens <= 1_500, "{tokens} tokens: {list}");
         let description = &served(&client, "find_tools").await["description"];
         assert!(description.as_str().unwrap().chars().count() <= 2_000);

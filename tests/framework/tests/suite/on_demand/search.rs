@@ -163,6 +163,11 @@ async fn the_index_follows_a_wrapped_list() {
     ]);
     assert_eq!(found(&client, "apple").await, ["new"]);
     assert_eq!(found(&client, "pear").await, ["old"]);
+    // The same names in another order, and then with other text alone.
+    for (fruit, text) in [("plum", "Counts plums."), ("fig", "Counts figs.")] {
+        shelf.set([reader("new", text), reader("old", "Counts pears.")]);
+        assert_eq!(found(&client, fruit).await, ["new"]);
+    }
 }
 
 /// An administrator and a guest of one server.

@@ -208,6 +208,7 @@ fn main() -> toolguide::Result<()> {
             "rate" => server.rate_limit(value.parse().unwrap(), Duration::from_secs(600)),
             "stateless" => server.stateless(),
             "claims" => server,
+            "on_demand" => server.on_demand(),
             "users" => users::with_accounts(server),
             "authenticate" => users::authenticated(server),
             "wrap_late" => server.wrap(faulty::Late),

@@ -6,7 +6,7 @@ use proc_macro2::{Ident, TokenTree};
 use syn::spanned::Spanned;
 use syn::{Item, ItemUse, UseGroup, UseTree};
 
-use super::names::Import;
+use super::names::{Import, is_inward};
 use super::project::Project;
 use super::source::Source;
 use super::syntax::{items, tokens};
@@ -49,7 +49,7 @@ pub fn remove_unused(project: &Project, Used(before): &Used) {
             let may_borrow = |it: &&Import| {
                 other.text.contains(&it.local)
                     && match other.names.import(&it.local) {
-                        Some(theirs) => theirs.is_from("super") || theirs.is_from("crate"),
+                        Some(theirs) => theirs.path != it.path && is_inward(&theirs.path[0]),
                         None => other.names.has_inward_glob(),
                     }
             };

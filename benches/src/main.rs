@@ -9,8 +9,10 @@ mod manifest;
 mod options;
 mod project;
 mod prose;
+mod real;
 mod sections;
 mod table;
+mod tokens;
 
 use std::process::ExitCode;
 
@@ -31,6 +33,7 @@ fn main() -> anyhow::Result<ExitCode> {
     for section in &options.sections {
         match section {
             Section::Tokens => sections::tokens::run(&options),
+            Section::Real => sections::real::run(&options)?,
             Section::Calls => sections::calls::run(&options),
             Section::Oauth => sections::oauth::run(&options),
             Section::Startup => sections::startup::run(&options),

@@ -45,12 +45,20 @@ pub struct Options {
     /// Time this `toolguide` command, instead of building one
     #[arg(long, value_name = "PATH")]
     pub toolguide: Option<PathBuf>,
+    /// The servers that `real` measures, as docs/performance.md describes them
+    #[arg(long, value_name = "FILE")]
+    pub servers: Option<PathBuf>,
+    /// A Python that has FastMCP, for `real`
+    #[arg(long, value_name = "PATH", default_value = "python3")]
+    pub python: PathBuf,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Section {
     /// Tokens of the list and of its input schemas
     Tokens,
+    /// Tokens of real servers, in the first request and over whole tasks
+    Real,
     /// Calls a second, over stdio and HTTP
     Calls,
     /// Calls a second with an OAuth token, and with a fixed one

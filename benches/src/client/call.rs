@@ -70,7 +70,7 @@ impl Call {
         let version = Era::Session.to_string();
         let params =
             json!({"protocolVersion": version, "capabilities": {}, "clientInfo": client_info()});
-        Self::new(Era::Session, "initialize", params, &version)
+        Self::new(Era::Session, "initialize", params, "protocolVersion")
     }
 
     pub fn list() -> Self {

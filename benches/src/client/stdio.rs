@@ -102,6 +102,27 @@ impl Client {
         self.load(call, 1, Until::Calls(1)).map(drop)
     }
 
+    /// Parses the answer, for one that may hold any text, and gives its `result` if it is a success.
+    pub fn ask(&mut self, call: &Call) -> Result<Value> {
+        let mut request = Vec::new();
+        self.serial += 1;
+        call.render(self.serial, &mut request);
+        self.requests.write_all(&request)?;
+        loop {
+            let mut message: Value = serde_json::from_slice(self.answers.line()?)?;
+            if message.get("method").is_none() {
+                let result = &message["result"];
+                let is_success = result.is_object() && result["isError"] != true;
+                ensure!(
+                    is_success,
+                    "unexpected answer: {:.400}",
+                    message.to_string()
+                );
+                return Ok(message["result"].take());
+            }
+        }
+    }
+
     /// The `result` of the last answer.
     pub fn result(&self) -> Result<Value> {
         Ok(serde_json::from_slice::<Value>(&self.answers.line)?["result"].take())

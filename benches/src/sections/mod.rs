@@ -7,6 +7,7 @@ pub mod command;
 mod floods;
 pub mod oauth;
 pub mod on_demand;
+pub mod real;
 pub mod soak;
 pub mod startup;
 pub mod tokens;

@@ -8,7 +8,7 @@ use crate::client::{Call, Era};
 use crate::compare::{Comparison, Peer, Target};
 use crate::contender::Contender;
 use crate::options::Options;
-use crate::{project, prose};
+use crate::{project, prose, tokens};
 
 pub fn run(options: &Options) {
     let sample = prose::tools(options.sizes[0]);
@@ -30,17 +30,16 @@ pub fn run(options: &Options) {
                 |&tokens| Ok(tokens as f64),
             );
         };
-        row("tools/list", 0.5, |tools| tokens(&json!({"tools": tools})));
+        row("tools/list", 0.5, |tools| {
+            tokens::of(&json!({"tools": tools}))
+        });
         row("input schemas", 0.7, |tools| {
-            tools.iter().map(|tool| tokens(&tool["inputSchema"])).sum()
+            tools
+                .iter()
+                .map(|tool| tokens::of(&tool["inputSchema"]))
+                .sum()
         });
     }
-}
-
-/// The tokens of `value` as compact JSON.
-pub fn tokens(value: &Value) -> usize {
-    let encoding = tiktoken_rs::o200k_base_singleton();
-    encoding.encode_ordinary(&value.to_string()).len()
 }
 
 /// The definitions as served, without the fixed tools. It fails if any text was lost on the way.

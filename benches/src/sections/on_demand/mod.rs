@@ -8,11 +8,11 @@ use std::time::Instant;
 
 use anyhow::Result;
 
-use super::tokens::tokens;
 use crate::client::{Call, Era};
 use crate::manifest;
 use crate::options::Options;
 use crate::table::{Table, interleave, number, verdict};
+use crate::tokens;
 use servers::Searcher;
 
 const SEARCHED: usize = 10_000;
@@ -41,7 +41,7 @@ pub fn run(options: &Options) {
             let sizes = Searcher::BOTH.iter().map(|searcher| {
                 let mut client = searcher.start(&manifest)?;
                 client.once(&Call::list())?;
-                Ok(tokens(&client.result()?["tools"]) as f64)
+                Ok(tokens::of(&client.result()?["tools"]) as f64)
             });
             sizes.collect()
         });

@@ -10,8 +10,8 @@ use super::servers::Searcher;
 use super::{Target, row};
 use crate::options::Options;
 use crate::project::folder;
-use crate::sections::tokens::tokens;
 use crate::table::Table;
+use crate::tokens;
 
 /// A server is stopped after two minutes, so each gets only this many.
 const QUERIES_A_SERVER: usize = 100;
@@ -97,8 +97,8 @@ impl Catalog {
             let name = tool["name"].as_str().context("a tool has no name")?;
             let found = searcher.found(&mut client, name)?;
             // As it is sent: JSON text, with its escapes.
-            signatures += tokens(&found.first().context("it is not found")?["parameters"]);
-            schemas += tokens(&tool["inputSchema"]);
+            signatures += tokens::of(&found.first().context("it is not found")?["parameters"]);
+            schemas += tokens::of(&tool["inputSchema"]);
         }
         Ok(signatures as f64 / schemas as f64)
     }

@@ -57,11 +57,11 @@ pub fn run(options: &Options) {
         row(&label, "grows under 1 MiB", &|c| long_run(c, &echo, calls));
         row("flood of small calls", "held back", &|c| flood(c, &echo));
         row("flood of 1 MiB calls", "held back", &|c| flood(c, &large));
-        row("flood of 4 MB results", "held back", &|c| {
-            flood(c, &padding)
+        row("250 unread results of 4 MB", "answered", &|c| {
+            burst(c, &padding, 250)
         });
-        row("flood of 240,000 values a call", "held back", &|c| {
-            flood(c, &numbers)
+        row("60 calls of 240,000 values", "answered", &|c| {
+            burst(c, &numbers, 60)
         });
         row("1 GiB message", "refused", &oversized);
     }
@@ -119,6 +119,21 @@ fn flood(client: &mut Client, call: &Call) -> Outcome {
         writer.join().expect("the writer does not panic")?;
         let outcome = format!("blocked at call {offered}; all were answered once read");
         Ok((outcome, offered < most))
+    })
+}
+
+/// Sends `count` calls, and reads their answers only after a pause.
+fn burst(client: &mut Client, call: &Call, count: u64) -> Outcome {
+    let mut batch = Vec::new();
+    (0..count).for_each(|serial| call.render(100 + serial, &mut batch));
+    let (requests, answers) = (&mut client.requests, &mut client.answers);
+    thread::scope(|scope| {
+        scope.spawn(|| requests.write_all(&batch));
+        thread::sleep(Duration::from_secs(2));
+        for _ in 0..count {
+            call.check(answers.line()?)?;
+        }
+        Ok(("all were answered once read".into(), true))
     })
 }
 

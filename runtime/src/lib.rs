@@ -102,11 +102,10 @@ pub use answer::{AnswerStore, StoreError};
 pub use auth::OAuth;
 #[cfg(feature = "http")]
 pub use auth::Rejection;
-pub use budget::BudgetError;
 pub use builtin::Search;
 pub use catalog::{Kind, ToolInfo};
 pub use dispatch::{Call, Handler};
-pub use error::{Error, Result};
+pub use error::{BudgetError, Error, Result};
 pub use lifecycle::Shutdown;
 pub use server::Server;
 pub use tool::context::Context;

@@ -5,10 +5,10 @@ use std::{env, fs};
 
 use toolguide_rules::budget::{Error as FileError, Fact, Receipt};
 
-use super::error::{BudgetError, Cause};
 use super::file::{Mode, read};
 use super::script::RECEIPT_FILE;
 use super::served::Served;
+use crate::error::{BudgetError, Cause};
 
 /// Stops a dev build, and warns in any other, if it serves more than one budget file allows.
 ///

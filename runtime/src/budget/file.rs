@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use toolguide_rules::budget::{Error as FileError, Pinned};
 
-use super::error::{BudgetError, Cause};
 use super::served::Served;
+use crate::error::{BudgetError, Cause};
 
 /// What `TOOLGUIDE_BUDGET` asks for.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -4,7 +4,6 @@
 //! learns which tools the script saw, and the running program which files pin it.
 
 mod at_start;
-mod error;
 mod file;
 mod package;
 mod rerun;
@@ -12,7 +11,6 @@ mod script;
 mod served;
 
 pub use at_start::check_at_start;
-pub use error::BudgetError;
 pub use file::{Mode, enforce};
 pub use script::{Script, in_build_script};
 pub use served::Served;

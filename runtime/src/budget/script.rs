@@ -6,11 +6,11 @@ use std::{env, fs};
 
 use toolguide_rules::budget::{Fact, Receipt};
 
-use super::error::{BudgetError, Cause};
 use super::file::{Mode, enforce};
 use super::package::Package;
 use super::rerun;
 use super::served::Served;
+use crate::error::{BudgetError, Cause};
 use crate::tool::descriptor::Tool;
 
 pub(super) const RECEIPT_FILE: &str = "toolguide-receipt.txt";

@@ -17,6 +17,8 @@ pages! {
     on_demand: "docs/on-demand.md",
     production: "docs/production.md",
     prompts_and_resources: "docs/prompts-and-resources.md",
+    recipes: "docs/recipes.md",
+    tutorial: "docs/tutorial.md",
     serving: "docs/serving.md",
     signatures: "docs/signatures.md",
 }

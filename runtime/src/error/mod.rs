@@ -1,8 +1,11 @@
 //! Why a server does not start, or its budget does not hold.
 
+mod budget;
+
 use std::{fmt, io};
 
-use crate::budget::BudgetError;
+pub use budget::BudgetError;
+pub(crate) use budget::Cause;
 
 /// The result of starting, serving or pinning a server.
 pub type Result<T, E = Error> = std::result::Result<T, E>;

@@ -8,10 +8,10 @@ use toolguide_rules::budget::Error as FileError;
 
 /// Why a budget does not hold. `Display` gives every difference and the fix.
 #[derive(Debug)]
-pub struct BudgetError(pub(super) Cause);
+pub struct BudgetError(pub(crate) Cause);
 
 #[derive(Debug)]
-pub(super) enum Cause {
+pub(crate) enum Cause {
     /// The file fails its check. The command is the one that rewrites it.
     File(FileError, &'static str),
     /// The running program serves more than its build script pinned.

@@ -135,3 +135,48 @@ fn texts(claim: &Value) -> impl Iterator<Item = &str> {
         .map_or(std::slice::from_ref(claim), Vec::as_slice);
     items.iter().filter_map(Value::as_str)
 }
+
+#[cfg(test)]
+mod tests {
+    use jsonwebtoken::jwk::Jwk;
+    use jsonwebtoken::{Algorithm, EncodingKey};
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn no_edit_of_a_token_is_accepted() {
+        let pkcs8 = b"\x30\x2e\x02\x01\x00\x30\x05\x06\x03\x2b\x65\x70\x04\x22\x04\x20";
+        let key = EncodingKey::from_ed_der(&[&pkcs8[..], &[7; 32]].concat());
+        let keys = KeySet::new(&[json!(
+            Jwk::from_encoding_key(&key, Algorithm::EdDSA).unwrap()
+        )]);
+        let url = Address::parse("https://a.example").unwrap();
+        let claims =
+            json!({ "iss": url.text, "aud": "https://A.example/", "sub": "ada", "exp": u32::MAX });
+        let token = jsonwebtoken::encode(&Header::new(Algorithm::EdDSA), &claims, &key).unwrap();
+        let expected = Expected {
+            issuer: url.clone(),
+            resource: url,
+            audiences: Vec::new(),
+            implied: Vec::new(),
+        };
+        assert!(expected.verify(&token, &keys).is_ok());
+
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..1_000 {
+            let (mut edited, start) = (token.clone(), rng.usize(..=token.len()));
+            let end = token.len().min(start + rng.usize(..3));
+            let letter = rng.alphanumeric().to_string();
+            edited.replace_range(
+                start..end,
+                rng.choice([&letter, "", ".", "=", "é"]).unwrap(),
+            );
+            assert_eq!(
+                expected.verify(&edited, &keys).is_ok(),
+                edited == token,
+                "{edited}"
+            );
+        }
+    }
+}

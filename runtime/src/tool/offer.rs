@@ -142,7 +142,7 @@ outputs! {
     ResourceContents => |contents| vec![contents].convert();
     String, &'static str, Cow<'static, str>, Box<str> =>
         |text| typed(ResourceContents::text(text, ""), "text/plain");
-    Vec<u8>, &'static [u8], Cow<'static, [u8]>, Box<[u8]> => |bytes| blob(&bytes[..]);
+    Vec<u8>, &'static [u8], Cow<'static, [u8]>, Box<[u8]> => blob;
     InputRequiredResult => ToolOutput::into_output;
     ReadResourceResponse => |response| match response {
         ReadResourceResponse::Complete(result) => result.convert(),
@@ -172,7 +172,7 @@ fn from_user(block: ContentBlock) -> PromptMessage {
     PromptMessage::new(Role::User, block)
 }
 
-fn blob(bytes: &[u8]) -> Output {
+fn blob(bytes: impl AsRef<[u8]>) -> Output {
     let contents = ResourceContents::blob(BASE64_STANDARD.encode(bytes), "");
     typed(contents, "application/octet-stream")
 }

@@ -45,7 +45,6 @@ pub type Outcome = Result<CallToolResponse, ErrorData>;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Json<T>(pub T);
 
-#[expect(clippy::large_enum_variant, reason = "the large one is the usual one")]
 pub enum Output {
     Ready(Outcome),
     /// The text of a [`Json`] value, which has yet to meet its schema.

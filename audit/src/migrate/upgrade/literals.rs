@@ -15,9 +15,10 @@ fn constructor(name: &str) -> Option<&'static [&'static str]> {
         "Resource" => &["uri", "name"],
         "ResourceTemplate" => &["uri_template", "name"],
         "ReadResourceResult" => &["contents"],
-        "ReadResourceRequestParams" | "SubscribeRequestParams" | "UnsubscribeRequestParams" => {
-            &["uri"]
-        }
+        "ReadResourceRequestParams"
+        | "ResourceUpdatedNotificationParam"
+        | "SubscribeRequestParams"
+        | "UnsubscribeRequestParams" => &["uri"],
         "GetPromptResult" => &["messages"],
         "PromptMessage" => &["role", "content"],
         "PromptArgument" | "CallToolRequestParams" | "GetPromptRequestParams" => &["name"],
@@ -26,8 +27,12 @@ fn constructor(name: &str) -> Option<&'static [&'static str]> {
         "ImageContent" => &["data", "mime_type"],
         "Icon" => &["src"],
         "CompleteResult" => &["completion"],
-        "CallToolResult"
+        "Annotations"
+        | "CallToolResult"
+        | "ClientCapabilities"
         | "ClientConfig"
+        | "CompletionContext"
+        | "CompletionInfo"
         | "InitializeRequestParams"
         | "PaginatedRequestParams"
         | "Prompt"

@@ -21,3 +21,15 @@ jobs:
           node-version: 22
       - run: apt-get update && apt-get install -y python3-venv
       - run: bash .ci/run
+
+  test:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install 1.95 --profile minimal
+      - run: cargo +1.95 test --workspace --no-fail-fast

@@ -134,6 +134,38 @@ fn place(offer: &Offer) -> String {
     )
 }
 
+/// Every value of an enum or a `bool`, as a client sends it.
+fn choices(schema: &Value) -> Vec<String> {
+    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), Into::into);
+    match schema["enum"].as_array() {
+        Some(values) => values.iter().filter(|it| !it.is_null()).map(text).collect(),
+        None if schema["type"] == "boolean" => vec!["false".into(), "true".into()],
+        None => Vec::new(),
+    }
+}
+
+/// A parameter's doc, and what to type for it, since a user is shown no schema.
+fn explained(schema: &Value) -> Option<String> {
+    let doc = schema["description"].as_str().unwrap_or_default();
+    let (choices, items) = (choices(schema), &schema["items"]);
+    let form = match schema["type"].as_str() {
+        _ if !choices.is_empty() => format!("One of: {}.", choices.join(", ")),
+        Some("array") if items["enum"].is_array() => {
+            format!("A JSON list with any of {}.", items["enum"])
+        }
+        Some("array") if items["type"] == "string" => r#"A JSON list, such as ["a","b"]."#.into(),
+        Some("array") => "A JSON list, in square brackets.".into(),
+        Some("object") => "A JSON object.".into(),
+        _ => return (!doc.is_empty()).then(|| doc.into()),
+    };
+    let stop = if doc.ends_with(char::is_alphanumeric) {
+        "."
+    } else {
+        ""
+    };
+    Some(format!("{doc}{stop} {form}").trim_start().into())
+}
+
 /// Copies the members that every kind of list item has.
 macro_rules! described {
     ($item:expr, $offered:expr) => {{
@@ -169,15 +201,8 @@ impl Offered {
 
     /// Every value of the parameter `name`, if it is an enum or a `bool`.
     pub fn choices(&self, name: &str) -> Vec<String> {
-        let Some((_, schema)) = self.parameters().find(|(other, _)| *other == name) else {
-            return Vec::new();
-        };
-        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), Into::into);
-        match schema["enum"].as_array() {
-            Some(values) => values.iter().filter(|it| !it.is_null()).map(text).collect(),
-            None if schema["type"] == "boolean" => vec!["false".into(), "true".into()],
-            None => Vec::new(),
-        }
+        let parameter = self.parameters().find(|(other, _)| *other == name);
+        parameter.map_or_else(Vec::new, |(_, schema)| choices(schema))
     }
 
     /// Drops the fields that a user left blank in a client's form, unless blank text is a value.
@@ -187,8 +212,10 @@ impl Offered {
                 && ["enum", "format", "pattern", "minLength"]
                     .iter()
                     .all(|key| schema.get(key).is_none());
-            if !is_text && !self.is_required(name) && arguments.get(name).is_some_and(|it| it == "")
-            {
+            let sent = arguments.get(name).and_then(Value::as_str);
+            let is_choice = |sent| choices(schema).iter().any(|choice| choice == sent);
+            let is_blank = sent.is_some_and(|sent| sent.trim().is_empty() && !is_choice(sent));
+            if is_blank && !is_text && !self.is_required(name) {
                 arguments.shift_remove(name);
             }
         }
@@ -200,7 +227,7 @@ impl Offered {
         }
         let arguments = Vec::from_iter(self.parameters().map(|(name, schema)| {
             let mut argument = PromptArgument::new(name).with_required(self.is_required(name));
-            argument.description = schema["description"].as_str().map(Into::into);
+            argument.description = explained(schema);
             argument
         }));
         let arguments = Some(arguments).filter(|arguments| !arguments.is_empty());
@@ -222,9 +249,9 @@ impl Offered {
         let mut template = described!(ResourceTemplate::new(uri, self.name()), self);
         template.mime_type = self.offer.mime_type.map(Into::into);
         // A template has no other place for what its variables mean.
-        let docs = self.parameters().filter_map(|(name, schema)| {
-            Some(format!("\n{name}: {}", schema["description"].as_str()?))
-        });
+        let docs = self
+            .parameters()
+            .filter_map(|(name, schema)| Some(format!("\n{name}: {}", explained(schema)?)));
         template.description.get_or_insert_default().extend(docs);
         Some(template)
     }

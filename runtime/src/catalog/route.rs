@@ -64,16 +64,24 @@ impl Route {
 }
 
 /// A variable's value, unless it could lead out of the folder that a function joins it to.
-fn decoded(value: &str, before: &str) -> Result<String, &'static str> {
+fn decoded(sent: &str, before: &str) -> Result<String, &'static str> {
     const SEPARATORS: [char; 2] = ['/', '\\'];
-    let value = percent_decode_str(value).decode_utf8();
+    let value = percent_decode_str(sent).decode_utf8();
     let value = value.map_err(|_| "is not UTF-8 once it is percent-decoded")?;
     if value.split(SEPARATORS).any(|segment| segment == "..") {
         return Err("has a `..` segment; name the resource directly");
     }
-    // After `file://`, a path starts with its own slash.
-    if value.starts_with(SEPARATORS) && before.ends_with('/') && !before.ends_with("://") {
-        return Err("starts with a second slash; remove it");
+    if value.starts_with(SEPARATORS) && !(sent.starts_with('/') && path_follows(before)) {
+        return Err("starts with a slash, as an absolute path does; remove it");
     }
     Ok(value.into_owned())
+}
+
+/// Whether a URI's own path, which starts with a slash, comes right after `before`.
+fn path_follows(before: &str) -> bool {
+    match before.split_once("://") {
+        Some((scheme, "")) => scheme == "file",
+        Some((_, host)) => !host.contains(['/', '?', '#']),
+        None => before == "file:",
+    }
 }

@@ -29,13 +29,13 @@ macro_rules! merged {
                 let Some(item) = $as_item(offered) else {
                     continue;
                 };
-                // Ours answers to this name, so theirs could not be reached.
-                page.$items.retain(|other| other.$key != item.$key);
                 if !self.settings.visible_if.is_empty() {
                     (page.ttl_ms, page.cache_scope) = (None, None);
                 }
-                if is_first && self.shows(&offered.entry, &context)? {
-                    ours.push(item);
+                if self.shows(&offered.entry, &context)? {
+                    // Ours answers to this name, so theirs could not be reached.
+                    page.$items.retain(|other| other.$key != item.$key);
+                    ours.extend(is_first.then_some(item));
                 }
             }
             ours.sort_by(|a, b| a.$key.cmp(&b.$key));

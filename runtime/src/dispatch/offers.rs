@@ -51,17 +51,14 @@ impl Dispatcher {
         params: GetPromptRequestParams,
         mut request: Request,
     ) -> Answer<GetPromptResponse> {
-        let offers = &self.catalog.offers;
-        let Some(prompt) = offers.prompt(&params.name) else {
-            let unknown = self.unknown_prompt(&params.name, &Context::new(request.clone()));
+        let (offers, caller) = (&self.catalog.offers, Context::new(request.clone()));
+        let Some(prompt) = self.if_shown(offers.prompt(&params.name), &caller)? else {
+            let unknown = self.unknown_prompt(&params.name, &caller);
             let theirs = self.inner().get_prompt(params, request).await;
             return or_unknown(theirs, !offers.prompts.is_empty(), unknown);
         };
         let record = Record::new(request.extensions.remove());
         let context = Context::of_call(request, params.input_responses, params.request_state);
-        if !self.shows(&prompt.entry, &context)? {
-            return Err(self.unknown_prompt(&params.name, &context));
-        }
         let mut arguments = params.arguments.unwrap_or_default();
         prompt.drop_blanks(&mut arguments);
         match self
@@ -71,6 +68,18 @@ impl Dispatcher {
             Ran::Made(Some(Made::Prompt(result))) => Ok(result.into()),
             Ran::Asked(asked) => Ok(asked.into()),
             Ran::Made(_) => unreachable!("a prompt makes messages"),
+        }
+    }
+
+    /// What is hidden from a caller is absent, so that no answer shows that it exists.
+    fn if_shown<'o>(
+        &self,
+        offered: Option<&'o Offered>,
+        caller: &Context,
+    ) -> Answer<Option<&'o Offered>> {
+        match offered {
+            Some(it) if !self.shows(&it.entry, caller)? => Ok(None),
+            offered => Ok(offered),
         }
     }
 
@@ -88,15 +97,15 @@ impl Dispatcher {
     ) -> Answer<ReadResourceResponse> {
         let (resources, uri) = (&self.catalog.offers.resources, &params.uri);
         let record = Record::new(request.extensions.remove());
-        let mut routes = resources.iter().filter(|_| uri.len() <= MOST_URI_BYTES);
-        if let Some((resource, arguments)) =
-            routes.find_map(|(route, it)| Some((it, route.read(uri)?)))
-        {
-            let (responses, state) = (params.input_responses.clone(), params.request_state.clone());
-            let context = Context::of_call(request.clone(), responses, state);
-            // A wider template must not serve what is hidden from this caller.
+        let (responses, state) = (params.input_responses.clone(), params.request_state.clone());
+        let context = Context::of_call(request.clone(), responses, state);
+        for (route, resource) in resources.iter().filter(|_| uri.len() <= MOST_URI_BYTES) {
+            let Some(arguments) = route.read(uri) else {
+                continue;
+            };
+            // As if it were absent, so that no answer shows that it exists.
             if !self.shows(&resource.entry, &context)? {
-                return Err(not_found(uri));
+                continue;
             }
             match self
                 .run_offer(resource, arguments, &context, &record)
@@ -108,7 +117,7 @@ impl Dispatcher {
                 }
                 Ran::Made(Some(Made::Resource(result))) => return Ok(result.into()),
                 Ran::Asked(asked) => return Ok(asked.into()),
-                Ran::Made(_) => {}
+                Ran::Made(_) => break,
             }
         }
         let unknown = not_found(uri);
@@ -177,13 +186,8 @@ impl Dispatcher {
             _ => None,
         };
         let unknown = ErrorData::invalid_params("No prompt or resource has this reference.", None);
-        let mut choices = match offered {
-            Some(it) if !self.shows(&it.entry, &Context::new(request.clone()))? => {
-                return Err(unknown);
-            }
-            Some(offered) => offered.choices(&params.argument.name),
-            None => Vec::new(),
-        };
+        let offered = self.if_shown(offered, &Context::new(request.clone()))?;
+        let mut choices = offered.map_or_else(Vec::new, |it| it.choices(&params.argument.name));
         if choices.is_empty() {
             // A wrapped handler may know values that no type holds, such as the names of tables.
             return match self.inner().complete(params, request).await {

@@ -29,8 +29,11 @@ fn review(
     query: &str,
     #[arg(default = 3, max = 5)] hints: u8,
     tone: Option<Tone>,
+    tables: Option<Vec<String>>,
+    avoid: Option<Vec<Tone>>,
 ) -> String {
-    format!("{query} {hints} {tone:?}")
+    let lists = tables.unwrap_or_default().len() + avoid.unwrap_or_default().len();
+    format!("{query} {hints} {tone:?} {lists}")
 }
 
 /// Has a prompt's name.
@@ -104,7 +107,9 @@ async fn a_prompt_is_listed_with_its_arguments_and_is_no_tool() {
             "arguments": [
                 { "name": "query", "description": "The SQL text.", "required": true },
                 { "name": "hints", "description": "Default: 3.", "required": false },
-                { "name": "tone", "description": "How to say it.", "required": false },
+                { "name": "tone", "description": "How to say it. One of: blunt, brief, kind.", "required": false },
+                { "name": "tables", "description": r#"A JSON list, such as ["a","b"]."#, "required": false },
+                { "name": "avoid", "description": r#"A JSON list with any of ["blunt","brief","kind"]."#, "required": false },
             ],
         })
     );
@@ -119,10 +124,12 @@ async fn a_prompt_is_listed_with_its_arguments_and_is_no_tool() {
 async fn arguments_come_as_text_and_are_checked() {
     let client = client(server());
     let review = |arguments| text(&client, "review", arguments);
-    let sent = json!({ "query": "1", "hints": "5", "tone": "kind" });
-    assert_eq!(review(sent).await.unwrap(), "1 5 Some(Kind)");
-    let blank = json!({ "query": "", "hints": "", "tone": "" });
-    assert_eq!(review(blank).await.unwrap(), " 3 None");
+    let sent = json!({ "query": "1", "hints": "5", "tone": "kind", "tables": r#"["a","b"]"# });
+    assert_eq!(review(sent).await.unwrap(), "1 5 Some(Kind) 2");
+    for blank in ["", " ", "\t\n"] {
+        let sent = json!({ "query": "", "hints": blank, "tone": blank, "tables": blank });
+        assert_eq!(review(sent).await.unwrap(), " 3 None 0");
+    }
 
     let error = review(json!({ "hints": "6", "extra": "" }))
         .await
@@ -190,10 +197,11 @@ async fn editions_and_visibility_apply_and_hooks_do_not() {
             .unwrap_err();
         assert_eq!(error.message, format!("Unknown prompt `{name}`."));
     }
-    client
-        .complete(Reference::for_prompt("review"), "tone", "")
-        .await
-        .unwrap_err();
+    let complete = |name| client.complete(Reference::for_prompt(name), "tone", "");
+    assert_eq!(
+        complete("review").await.unwrap_err(),
+        complete("absent").await.unwrap_err()
+    );
     assert_eq!(text(&client, "chat", json!({})).await.unwrap(), "Hello.");
 }
 

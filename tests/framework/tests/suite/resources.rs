@@ -34,6 +34,18 @@ fn page(#[arg(min = 1)] number: u8, draft: bool) -> String {
     format!("Page {number}, {draft}")
 }
 
+/// A note, whose path is relative.
+#[mcp_resource(uri = "note://{+path}", tags = ["sound"])]
+fn note(path: String) -> String {
+    path
+}
+
+/// A file of a host, whose path is absolute.
+#[mcp_resource(uri = "sftp://host{+path}", tags = ["sound"])]
+fn remote(path: String) -> String {
+    path
+}
+
 /// The logo.
 #[mcp_resource(uri = "file:///logo", mime_type = "image/png", tags = ["sound"])]
 fn logo() -> Vec<u8> {
@@ -74,7 +86,7 @@ async fn a_uri_without_variables_is_a_resource_and_any_other_a_template() {
         json!([{ "uri": "file:///logo", "name": "logo", "description": "The logo.", "mimeType": "image/png" }])
     );
     let templates = client.resource_templates().await.unwrap();
-    assert_eq!(templates.len(), 3);
+    assert_eq!(templates.len(), 5);
     assert_eq!(
         json!(templates[0]),
         json!({
@@ -94,6 +106,8 @@ async fn the_most_particular_template_serves_a_uri() {
     for (uri, mime_type, key, value) in [
         ("file:///logo", "image/png", "blob", "/wA="),
         ("file:///logo/a", "text/plain", "text", "logo/a"),
+        ("note://a%2Fb", "text/plain", "text", "a/b"),
+        ("sftp://host/a", "text/plain", "text", "/a"),
         (
             "file:///pages/7.true",
             "text/markdown",
@@ -126,8 +140,13 @@ async fn a_wrong_variable_is_refused() {
         ("file:///a/%2E%2e%2Fb", "`..`"),
         ("file:///a%5C..%5Cb", "`..`"),
         ("db://../b", "`..`"),
-        ("file:////notes", "second slash"),
-        ("db://a/%2Fnotes", "second slash"),
+        ("file:////notes", "starts with a slash"),
+        ("db://a/%2Fnotes", "starts with a slash"),
+        ("db://%2Fa/notes", "starts with a slash"),
+        ("note://%2Fa", "starts with a slash"),
+        ("note://%5Ca", "starts with a slash"),
+        ("note:///a", "starts with a slash"),
+        ("sftp://host%2Fa", "starts with a slash"),
         ("file:///%FF", "UTF-8"),
         (&format!("file:///{}", "a".repeat(9_000)), "limit is 8192"),
     ] {
@@ -161,11 +180,30 @@ async fn any_value_that_a_client_expands_arrives_as_it_was() {
 }
 
 #[tokio::test]
-async fn a_hidden_resource_is_not_served_by_a_wider_template() {
-    let client = client(server().visible_if(|it, _| it.name() != "logo"));
-    assert_eq!(client.resources().await.unwrap(), []);
-    let error = read(&client, "file:///logo").await.unwrap_err();
+async fn a_hidden_resource_is_as_if_it_did_not_exist() {
+    let all = client(server());
+    let hiding = client(server().visible_if(|it, _| !["logo", "page"].contains(&it.name())));
+    assert_eq!(hiding.resources().await.unwrap(), []);
+    for path in ["logo", "pages/7.true"] {
+        let uri = format!("file:///{path}");
+        assert_ne!(read(&all, &uri).await.unwrap()["text"], path);
+        assert_eq!(read(&hiding, &uri).await.unwrap()["text"], path);
+    }
+
+    let none = || server().visible_if(|_, _| false);
+    let error = read(&client(none()), "file:///logo").await.unwrap_err();
     assert_eq!(error.code, ErrorCode::RESOURCE_NOT_FOUND);
+    let wrapping = client(none().wrap(Archive));
+    assert_eq!(
+        read(&wrapping, "file:///logo").await.unwrap()["text"],
+        "theirs"
+    );
+    let listed = wrapping.resources().await.unwrap();
+    assert!(
+        listed
+            .iter()
+            .any(|it| it.uri == "file:///logo" && it.name == "theirs")
+    );
 }
 
 #[test]

@@ -22,7 +22,7 @@ pub fn digest(name: &str, guide: &str, topics: &[Topic]) -> String {
     format!("k{:06x}", hash >> 8)
 }
 
-/// The last line of the guide.
+/// The line of the guide that states the key.
 pub fn statement(key: &str) -> String {
     format!("To call it, pass `{GUIDE_KEY}`: \"{key}\".")
 }

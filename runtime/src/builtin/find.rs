@@ -1,6 +1,7 @@
 //! `find_tools`: its definition and its answer.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use rmcp::model;
 use serde::Serialize;
@@ -8,17 +9,19 @@ use toolguide_rules::{FIND_TOOL, POINTER};
 
 use super::guide::Named;
 use super::ranker::{Ranker, Search};
-use crate::catalog::{Entry, Visible};
+use crate::catalog::{Catalog, Entry, Visible};
 use crate::search::signature;
 use crate::tool::descriptor::{Args, Param, Tool, Wire};
-use crate::{Context, Topic, text};
+use crate::{Context, Topic, json, text};
 
 /// Ends the server's instructions, since a model takes a short list for the whole.
 pub const INSTRUCTION: &str = "Most of this server's tools are not listed: search with find_tools before you decide that \
      one is missing.";
 
 const MOST_QUERY_CHARS: usize = 1_000;
-const INDEX_PAGE_CHARS: usize = 4_000;
+const INDEX_PAGE_BYTES: usize = 4_000;
+/// Room for the members around a page's tools or names.
+const FRAME_BYTES: usize = 112;
 
 pub static TOOL: Tool = Tool {
     name: FIND_TOOL,
@@ -48,12 +51,22 @@ pub fn add_overview(definition: &mut model::Tool, visible: &Visible) {
     description.extend([" ", &visible.overview()]);
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct Answer<'a> {
     tools: Vec<Hit<'a>>,
     matched: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
+    next_page: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     index: Option<IndexPage<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<String>,
+}
+
+impl Answer<'_> {
+    fn text(&self) -> String {
+        serde_json::to_string(self).expect("the answer holds only text and counts")
+    }
 }
 
 #[derive(Serialize)]
@@ -98,6 +111,7 @@ impl Request {
     /// The answer, as JSON text, of the server named `server`.
     pub async fn answer(
         self,
+        catalog: &Catalog,
         visible: &Visible,
         server: &str,
         ranker: Option<&Ranker>,
@@ -110,6 +124,16 @@ impl Request {
             false => visible.meant_by(name, server),
         };
         let named = named.map(|entry| &**entry);
+        if let Some(own) = catalog.builtin_meant_by(name, visible, server)
+            && named.is_none_or(|entry| entry.info.name().len() < own.len())
+        {
+            let note = Some(format!("`{own}` is already listed. Call it directly."));
+            return Answer {
+                note,
+                ..Answer::default()
+            }
+            .text();
+        }
         let end = self.page.saturating_mul(self.limit);
         let (others, matched) = match self.query.is_empty() {
             true => (Vec::new(), 0),
@@ -118,15 +142,29 @@ impl Request {
         let matched = matched + usize::from(named.is_some());
         let entries = named.into_iter().map(|entry| (entry, true));
         let entries = entries.chain(others.into_iter().map(|entry| (entry, false)));
-        let entries = entries.take(end).skip(end - self.limit);
+        let hit = |(entry, named)| Hit::new(entry, named);
+        // A page that the answer limit cut would lose what the next page does not repeat.
+        let limit = catalog.style().limit(None);
+        let room = limit.map(|limit| limit.bytes.saturating_sub(FRAME_BYTES));
+        let places = match room {
+            Some(room) => {
+                let sizes = entries.clone().map(|entry| json::size(&hit(entry)));
+                page_of(sizes, self.page, self.limit, room)
+            }
+            None => end - self.limit..end,
+        };
         let answer = Answer {
             tools: entries
-                .map(|(entry, named)| Hit::new(entry, named))
+                .take(places.end)
+                .skip(places.start)
+                .map(hit)
                 .collect(),
             matched,
-            index: (matched == 0).then(|| IndexPage::new(visible, self.page)),
+            next_page: (places.end < matched).then(|| self.page + 1),
+            index: (matched == 0).then(|| IndexPage::new(visible, self.page, room)),
+            note: None,
         };
-        serde_json::to_string(&answer).expect("the answer holds only text and counts")
+        answer.text()
     }
 
     /// At least the first `count` matches other than `named`, and how many there are.
@@ -178,23 +216,43 @@ impl<'a> Hit<'a> {
 }
 
 impl<'a> IndexPage<'a> {
-    fn new(visible: &'a Visible, page: usize) -> Self {
-        let (mut names, mut of) = (Vec::new(), 0);
-        let (mut pages, mut chars) = (1, 0);
-        for name in visible.iter().map(|entry| entry.info.name()) {
-            let size = name.chars().count() + r#""","#.len();
-            if chars > 0 && chars + size > INDEX_PAGE_CHARS {
-                (pages, chars) = (pages + 1, 0);
-            }
-            chars += size;
-            of += 1;
-            names.extend((pages == page).then_some(name));
-        }
+    fn new(visible: &'a Visible, page: usize, room: Option<usize>) -> Self {
+        let all = Vec::from_iter(visible.iter().map(|entry| entry.info.name()));
+        let room = room.unwrap_or(usize::MAX);
+        let for_names = room.min(INDEX_PAGE_BYTES);
+        let places = page_of(all.iter().map(json::size), page, usize::MAX, for_names);
+        let next_page = (places.end < all.len()).then(|| page + 1);
+        let overview = (next_page == Some(2)).then(|| visible.overview());
         Self {
-            overview: (page == 1 && pages > 1).then(|| visible.overview()),
-            names,
-            of,
-            next_page: (page < pages).then(|| page + 1),
+            overview: overview.filter(|text| json::size(text) <= room - for_names),
+            names: all[places].to_vec(),
+            of: all.len(),
+            next_page,
         }
     }
+}
+
+/// The places of the items on `page`, where a page has at most `most` items in `room` bytes.
+/// An item that is larger than that has a page to itself.
+fn page_of(
+    sizes: impl Iterator<Item = usize>,
+    page: usize,
+    most: usize,
+    room: usize,
+) -> Range<usize> {
+    let (mut places, mut pages, mut bytes) = (0..0, 1, 0);
+    for size in sizes.map(|size| size + ",".len()) {
+        if places.len() == most || !places.is_empty() && bytes + size > room {
+            if pages == page {
+                break;
+            }
+            (places.start, pages, bytes) = (places.end, pages + 1, 0);
+        }
+        bytes += size;
+        places.end += 1;
+    }
+    if pages < page {
+        places.start = places.end;
+    }
+    places
 }

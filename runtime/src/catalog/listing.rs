@@ -197,11 +197,10 @@ impl Visible {
             names.map(str::to_ascii_lowercase).zip(0..).collect()
         });
         let name = (name.len() <= MOST_BYTES).then(|| name.to_ascii_lowercase())?;
-        let server = server.to_lowercase().replace('-', "_");
         name.char_indices().find_map(|(at, _)| {
             let (prefix, rest) = name.split_at(at);
             let entry = self.at(*by_lowercase.get(rest)?)?;
-            is_client_prefix(prefix, &server).then_some(entry)
+            is_client_prefix(prefix, server).then_some(entry)
         })
     }
 
@@ -247,10 +246,17 @@ impl Visible {
     }
 }
 
-/// Both are in lower case, and `server` has no `-`.
+/// Whether a model means `tool` by `name`, by the rules of [`Visible::meant_by`].
+pub(super) fn means(name: &str, tool: &str, server: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    (name.strip_suffix(tool)).is_some_and(|prefix| is_client_prefix(prefix, server))
+}
+
+/// `prefix` is in lower case.
 fn is_client_prefix(prefix: &str, server: &str) -> bool {
+    let server = server.to_lowercase().replace('-', "_");
     // A lone `_` also joins words, and `delete_user` is not a spelling of `user`.
-    let is_label = |label: &str| label.starts_with("mcp_") || label.ends_with(server);
+    let is_label = |label: &str| label.starts_with("mcp_") || label.ends_with(&server);
     prefix.is_empty()
         || prefix.ends_with("__")
         || prefix.ends_with(['.', ':', '/'])

@@ -139,6 +139,13 @@ impl Catalog {
         (self.builtin(name).filter(is_served)).or_else(|| visible.get(name))
     }
 
+    /// The name of the listed built-in tool that a model means by `name`.
+    pub fn builtin_meant_by(&self, name: &str, visible: &Visible, server: &str) -> Option<&str> {
+        let mut builtins = self.builtins.iter();
+        let meant = builtins.find(|own| listing::means(name, own.info.name(), server))?;
+        is_useful(meant, visible).then(|| meant.info.name())
+    }
+
     /// The class of the tool called `name` in the wrapped list that was read last, by any caller.
     pub fn last_listed_class(&self, name: &str) -> Option<Class> {
         Some(self.recent.newest()?.get(name)?.class())

@@ -218,7 +218,9 @@ impl Run {
             }
             Builtin::Find => {
                 let request = find::Request::read(&mut args);
-                let answer = request.answer(&visible, name, ranker.as_ref(), &self.context);
+                let catalog = &self.dispatcher.catalog;
+                let answer =
+                    request.answer(catalog, &visible, name, ranker.as_ref(), &self.context);
                 answer.await.into_output()
             }
             Builtin::Run(_) => unreachable!("a runner is unwrapped before any other stage"),

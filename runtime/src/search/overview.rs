@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::words::{is_stop_word, is_verb, name_parts, stem};
+use super::words::{is_subject, name_parts, stem};
 
 /// Claude Code cuts a description at 2,048 characters, and the overview is only part of one.
 const MOST_CHARS: usize = 1_800;
@@ -52,19 +52,24 @@ fn groups(tools: &[Labels]) -> Vec<(String, usize)> {
         let first = |word: &String| by_stem.entry(stem(word)).or_insert(word.clone()).clone();
         spellings.entry(word).or_insert_with_key(first).clone()
     };
-    let candidates = Vec::from_iter(tools.iter().map(|tool| candidates(tool, &mut spell)));
-    let mut uses: HashMap<&(Kind, String), usize> = HashMap::new();
-    for label in candidates.iter().flatten() {
+    let subjects = Vec::from_iter(tools.iter().map(|tool| subjects(tool.name, &mut spell)));
+    let candidates = tools.iter().zip(&subjects);
+    let candidates = Vec::from_iter(candidates.map(|(tool, words)| candidates_of(tool, words)));
+    let mut uses: HashMap<Label, usize> = HashMap::new();
+    for &label in candidates.iter().flatten() {
         *uses.entry(label).or_default() += 1;
     }
+    let phrases = phrases(&subjects, &uses);
     let mut groups: BTreeMap<&str, (usize, &str)> = BTreeMap::new();
     for (tool, labels) in tools.iter().zip(&candidates) {
-        let shared = labels.iter().filter(|label| uses[label] > 1);
+        let shared = labels.iter().filter(|&label| uses[label] > 1);
         // A label that most tools have, such as the server's own name, tells none apart.
-        let is_everywhere = |label| uses[label] * 2 > tools.len();
+        let is_everywhere = |label: &Label| uses[label] * 2 > tools.len();
         let best =
-            shared.min_by_key(|label| (is_everywhere(*label), label.0, Reverse(uses[label])));
-        let label = best.map_or(tool.name, |(_, label)| label);
+            shared.min_by_key(|&label| (is_everywhere(label), label.0, Reverse(uses[label])));
+        let label = best.map_or(tool.name, |label| {
+            phrases.get(label).map_or(label.1, String::as_str)
+        });
         groups.entry(label).or_insert((0, tool.name)).0 += 1;
     }
     let groups = groups.into_iter().map(|(label, (count, first))| {
@@ -82,19 +87,39 @@ enum Kind {
     Tag,
     Module,
     Word,
-    Verb,
 }
 
-fn candidates(tool: &Labels, mut spell: impl FnMut(String) -> String) -> BTreeSet<(Kind, String)> {
-    let words = name_parts(tool.name).map(str::to_lowercase);
-    let words = words.filter(|word| !is_stop_word(word) && !word.starts_with(char::is_numeric));
-    let words = words.map(|word| match is_verb(&word) {
-        true => (Kind::Verb, word),
-        false => (Kind::Word, spell(word)),
-    });
-    let tags = tool.tags.iter().map(|&tag| (Kind::Tag, tag.to_owned()));
-    let module = tool.module.map(|module| (Kind::Module, module.to_owned()));
+type Label<'t> = (Kind, &'t str);
+
+/// The words of a name that say what it works on.
+fn subjects(name: &str, spell: impl FnMut(String) -> String) -> Vec<String> {
+    let words = name_parts(name).map(str::to_lowercase);
+    words.filter(|word| is_subject(word)).map(spell).collect()
+}
+
+fn candidates_of<'t>(tool: &Labels<'t>, subjects: &'t [String]) -> BTreeSet<Label<'t>> {
+    let words = subjects.iter().map(|word| (Kind::Word, word.as_str()));
+    let tags = tool.tags.iter().map(|&tag| (Kind::Tag, tag));
+    let module = tool.module.map(|module| (Kind::Module, module));
     tags.chain(module).chain(words).collect()
+}
+
+/// The phrase of each word that seldom comes without its neighbour, as in `pull_request`.
+fn phrases<'t>(
+    subjects: &'t [Vec<String>],
+    uses: &HashMap<Label<'t>, usize>,
+) -> HashMap<Label<'t>, String> {
+    let mut pairs: BTreeMap<[Label; 2], usize> = BTreeMap::new();
+    for pair in subjects.iter().flat_map(|words| words.windows(2)) {
+        *pairs
+            .entry([0, 1].map(|at| (Kind::Word, pair[at].as_str())))
+            .or_default() += 1;
+    }
+    pairs.retain(|pair, count| pair.iter().all(|word| *count * 3 > uses[word] * 2));
+    let phrases = pairs
+        .into_keys()
+        .flat_map(|pair| pair.map(|word| (word, format!("{}_{}", pair[0].1, pair[1].1))));
+    phrases.collect()
 }
 
 /// Spaces part the names, so a tag or a wrapped name that holds one is quoted.

@@ -4,10 +4,12 @@
 //! the tools that the caller may see. So one index serves every caller, and a hidden tool cannot
 //! even change the order of the others.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Bound;
 
-use super::words::{each_word, is_lone_character, is_stop_word, name_parts, stem, synonyms};
+use super::words::{
+    each_word, initials, is_lone_character, is_stop_word, name_parts, stem, synonyms,
+};
 
 /// How slowly repeating a word stops adding to its weight: BM25's `k1`.
 const SATURATION: f32 = 1.5;
@@ -15,6 +17,10 @@ const SATURATION: f32 = 1.5;
 const DILUTION: f32 = 0.6;
 /// The worth of a synonym, a word's start or a misspelling, where the word itself is worth 1.
 const NEAR_MATCH: f32 = 0.45;
+/// The worth of `pr` for `pull_request`.
+const INITIALS_MATCH: f32 = 0.8;
+/// How much more a tool scores if the query matches every word of its name.
+const WHOLE_NAME: f32 = 1.3;
 /// The worth of a stop word in a name, or of one character of a script without spaces.
 const WEAK_MATCH: f32 = 0.3;
 /// Fewer letters than this start too many words.
@@ -52,6 +58,15 @@ impl Field {
 struct Posting {
     tool: u32,
     weight: f32,
+    /// The words of the tool's name that the term stands for.
+    named: Places,
+}
+
+/// A bit for each word of a name. The last bit is for all the rest.
+type Places = u16;
+
+fn place(at: usize) -> Places {
+    1 << at.min(Places::BITS as usize - 1)
 }
 
 /// Collects the text of tools, which are numbered in the order that they are added.
@@ -62,13 +77,14 @@ pub struct Builder {
     words: HashMap<Box<str>, (usize, bool)>,
     terms: HashMap<Box<str>, usize>,
     postings: Vec<Vec<Posting>>,
-    tools: u32,
+    /// The words of each tool's name, other than stop words.
+    names: Vec<Places>,
 }
 
 impl Builder {
     pub fn add(&mut self, fields: &[(Field, &str)]) {
-        let tool = self.tools;
-        self.tools += 1;
+        let tool = self.names.len() as u32;
+        let mut name = 0;
         let mut terms = Vec::new();
         for &(field, text) in fields {
             terms.clear();
@@ -79,17 +95,49 @@ impl Builder {
             });
             let (weight, usual) = field.weight_and_length();
             let weight = weight / (1.0 - DILUTION + DILUTION * terms.len() as f32 / usual);
-            if field == Field::Name {
-                let endings = name_parts(text).flat_map(endings);
-                terms.extend(endings.map(|ending| self.term(&ending)));
-            }
             for &term in &terms {
-                match self.postings[term].last_mut() {
-                    Some(last) if last.tool == tool => last.weight += weight,
-                    _ => self.postings[term].push(Posting { tool, weight }),
-                }
+                self.post(term, tool).weight += weight;
+            }
+            if field == Field::Name {
+                name = self.add_name(tool, text, weight);
             }
         }
+        self.names.push(name);
+    }
+
+    /// Adds what only a name is found by, and gives the places of its words.
+    fn add_name(&mut self, tool: u32, name: &str, weight: f32) -> Places {
+        let words = Vec::from_iter(name_parts(name).map(str::to_lowercase));
+        let mut all = 0;
+        for (at, word) in words.iter().enumerate() {
+            if let (term, false) = self.word(word) {
+                all |= place(at);
+                self.post(term, tool).named |= place(at);
+            }
+            for ending in endings(word) {
+                let term = self.term(&ending);
+                self.post(term, tool).weight += weight;
+            }
+        }
+        for (letters, span) in initials(&words) {
+            let term = self.term(&as_initials(&letters));
+            let posting = self.post(term, tool);
+            posting.weight = weight;
+            span.for_each(|at| posting.named |= place(at));
+        }
+        all
+    }
+
+    fn post(&mut self, term: usize, tool: u32) -> &mut Posting {
+        let postings = &mut self.postings[term];
+        if postings.last().is_none_or(|last| last.tool != tool) {
+            postings.push(Posting {
+                tool,
+                weight: 0.0,
+                named: 0,
+            });
+        }
+        postings.last_mut().expect("it has this tool's posting")
     }
 
     fn word(&mut self, word: &str) -> (usize, bool) {
@@ -118,6 +166,7 @@ impl Builder {
         });
         Ranking {
             terms: terms.collect(),
+            names: self.names,
         }
     }
 }
@@ -128,10 +177,16 @@ impl Builder {
 fn endings(word: &str) -> impl Iterator<Item = String> {
     let is_glued = (8..=32).contains(&word.len()) && word.bytes().all(|b| b.is_ascii_alphabetic());
     let starts = if is_glued { 2..word.len() - 3 } else { 0..0 };
-    starts.map(|start| format!("-{}", word[start..].to_ascii_lowercase()))
+    starts.map(|start| format!("-{}", &word[start..]))
+}
+
+/// Initials have a mark too, so that they are not taken for a word's start or a misspelling.
+fn as_initials(letters: &str) -> String {
+    format!("+{letters}")
 }
 
 pub struct Ranking {
+    names: Vec<Places>,
     terms: BTreeMap<Box<str>, Box<[Posting]>>,
 }
 
@@ -156,6 +211,7 @@ impl Ranking {
         let mut scores = vec![0.0; shown.len()];
         // A word counts once for each tool, by its best match there.
         let mut best = vec![0.0_f32; shown.len()];
+        let mut unmatched = self.names.clone();
         for (word, stem) in &words {
             let only_orders = has_subject && is_stop_word(word);
             let mut most = f32::INFINITY;
@@ -166,7 +222,13 @@ impl Ranking {
                 // The word itself is first. What only resembles it is never taken for rarer.
                 let rarity = rarity(postings.clone().count() as f32).min(most);
                 most = if most.is_finite() { most } else { rarity };
-                for &Posting { tool, weight } in postings {
+                for &Posting {
+                    tool,
+                    weight,
+                    named,
+                } in postings
+                {
+                    unmatched[tool as usize] &= !named;
                     let best = &mut best[tool as usize];
                     *best = best.max(worth * rarity * weight);
                 }
@@ -180,12 +242,32 @@ impl Ranking {
                 *best = 0.0;
             }
         }
+        // `pull request` finds `list_prs`. Outside a name, two letters match by chance.
+        let parts = name_parts(query).take(MOST_QUERY_WORDS);
+        let parts = Vec::from_iter(parts.map(str::to_lowercase));
+        for letters in BTreeSet::from_iter(initials(&parts).map(|(letters, _)| letters)) {
+            let postings = self.exactly(&letters).iter();
+            let postings = postings.filter(|it| it.named != 0 && shown[it.tool as usize]);
+            let rarity = rarity(postings.clone().count() as f32);
+            for posting in postings {
+                scores[posting.tool as usize] += NEAR_MATCH * rarity * posting.weight;
+                unmatched[posting.tool as usize] &= !posting.named;
+            }
+        }
+        // `create_issue` is before `create_issue_comment`, unless the query speaks of a comment.
+        for (score, _) in scores
+            .iter_mut()
+            .zip(unmatched)
+            .filter(|(_, left)| *left == 0)
+        {
+            *score *= WHOLE_NAME;
+        }
         scores
     }
 
     /// The terms that a word of a query matches, itself first, and what each is worth.
     fn matches(&self, word: &str, stem: &str, shown: &[bool]) -> Vec<(&[Posting], f32)> {
-        let exactly = |term: &str| self.terms.get(term).map_or(&[][..], |postings| postings);
+        let exactly = |term: &str| self.exactly(term);
         if is_stop_word(word) || is_lone_character(word) {
             return vec![(exactly(stem), WEAK_MATCH)];
         }
@@ -208,7 +290,15 @@ impl Ranking {
             }
         }
         let near = near.into_iter().map(|postings| (postings, NEAR_MATCH));
-        [(exactly(stem), 1.0)].into_iter().chain(near).collect()
+        let shortened = (exactly(&as_initials(stem)), INITIALS_MATCH);
+        [(exactly(stem), 1.0), shortened]
+            .into_iter()
+            .chain(near)
+            .collect()
+    }
+
+    fn exactly(&self, term: &str) -> &[Posting] {
+        self.terms.get(term).map_or(&[], |postings| postings)
     }
 
     fn starting_with<'r>(&'r self, start: &str) -> impl Iterator<Item = (&'r str, &'r [Posting])> {

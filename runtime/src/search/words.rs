@@ -1,6 +1,7 @@
 //! Splits text into the words that a search compares.
 
 use std::collections::HashSet;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use frostem::{Algorithm, Stemmer};
@@ -17,24 +18,35 @@ const STOP_WORDS: &str = "a about above after again against all also am an and a
     will with within without won would you your yours";
 
 /// The verbs of tool names. The words of one row often stand for each other.
-const VERBS: [&[&str]; 7] = [
+const VERBS: [&[&str]; 10] = [
     &["get", "fetch", "retrieve", "read", "show", "view"],
-    &["list", "enumerate", "show"],
-    &["search", "find", "query", "lookup"],
-    &["create", "add", "make", "new", "insert"],
+    &["list", "enumerate", "show", "get", "ls"],
+    &["search", "find", "query", "lookup", "grep"],
+    &["create", "add", "make", "new", "insert", "mkdir"],
     &["update", "edit", "modify", "change", "set", "patch"],
-    &["delete", "remove", "drop", "erase", "destroy"],
+    &["delete", "remove", "drop", "erase", "destroy", "rm"],
     &["run", "execute", "exec", "launch", "start"],
+    &["stop", "kill", "terminate", "cancel", "abort"],
+    &["move", "rename", "mv"],
+    &["open", "navigate", "visit", "browse"],
 ];
 
 /// Nouns that stand for each other, as the verbs do.
-const NOUNS: [&[&str]; 5] = [
-    &["directory", "folder", "dir"],
+const NOUNS: [&[&str]; 7] = [
+    &["directory", "folder", "dir", "mkdir"],
     &["database", "db"],
     &["image", "picture", "photo"],
     &["email", "mail"],
     &["url", "link"],
+    &["issue", "bug", "ticket"],
+    &["me", "self", "current", "whoami"],
 ];
+
+/// More words of tool names that say what is done, or to how many, and not to what.
+const GENERAL_WORDS: &str = "api apply approve assign batch bulk check clear close compare connect \
+    convert copy count describe disable download enable export generate give import inspect load \
+    manage many mark mcp merge multiple one post put replace reset resolve restart restore save \
+    select send single submit sync toggle tool upload upsert validate verify write";
 
 /// Longer runs of letters are hashes or encoded data.
 const MOST_WORD_BYTES: usize = 64;
@@ -44,8 +56,31 @@ pub fn is_stop_word(word: &str) -> bool {
     SET.contains(word)
 }
 
-pub fn is_verb(word: &str) -> bool {
-    VERBS.iter().any(|row| row.contains(&word))
+/// Whether this word of a name can say what its tool works on.
+pub fn is_subject(word: &str) -> bool {
+    static GENERAL: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+        let verbs = VERBS.iter().copied().flatten().copied();
+        verbs.chain(GENERAL_WORDS.split(' ')).collect()
+    });
+    !is_stop_word(word) && !GENERAL.contains(word) && !word.starts_with(char::is_numeric)
+}
+
+/// The initials of each two or three neighbours among `words`, and their places.
+///
+/// People shorten what a tool works on, so the last word must be a subject, and the first must not
+/// be a name's opening verb.
+pub fn initials(words: &[String]) -> impl Iterator<Item = (String, Range<usize>)> {
+    let spans = (0..words.len()).flat_map(|at| [at..at + 2, at..at + 3]);
+    spans.filter_map(|span| {
+        let some = words.get(span.clone())?;
+        let is_phrase = (span.start > 0 || is_subject(&some[0]))
+            && is_subject(some.last()?)
+            && !some.iter().any(|word| is_stop_word(word));
+        let letters = some
+            .iter()
+            .map(|word| word.chars().next().filter(char::is_ascii_alphabetic));
+        Some((letters.collect::<Option<_>>().filter(|_| is_phrase)?, span))
+    })
 }
 
 /// The stems that a tool may have in place of this one.
@@ -64,7 +99,19 @@ pub fn synonyms(of: &str) -> impl Iterator<Item = &'static str> {
 }
 
 pub fn stem(word: &str) -> String {
-    Stemmer::new(Algorithm::English).stem(word).into_owned()
+    match word.strip_suffix('s') {
+        Some(short) if is_abbreviation(short) => short.into(),
+        _ => Stemmer::new(Algorithm::English).stem(word).into_owned(),
+    }
+}
+
+/// Whether `word` is like `pr`, `db` or `gpu`, whose plurals the stemmer leaves as they are.
+fn is_abbreviation(word: &str) -> bool {
+    let consonants = word.strip_suffix('u').unwrap_or(word);
+    let is_consonant = |c: char| c.is_ascii_alphanumeric() && !"aeiouy".contains(c);
+    (2..=4).contains(&consonants.len())
+        && !word.ends_with('s')
+        && consonants.chars().all(is_consonant)
 }
 
 /// Calls `visit` with each word of `text`, in lower case.

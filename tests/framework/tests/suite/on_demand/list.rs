@@ -43,6 +43,32 @@ async fn the_list_has_a_runner_for_each_class_that_exists() {
 }
 
 #[tokio::test]
+async fn groups_are_subjects_and_never_verbs() {
+    let many =
+        (0..300).map(|n| format!("get_{}_{n}", ["purchase_order", "invoice", "user"][n % 3]));
+    let few = [
+        "get_time",
+        "list_zones",
+        "list_racks",
+        "write_many",
+        "delete_many",
+    ];
+    let tools = many
+        .chain(few.map(String::from))
+        .map(|name| reader(&name, "Does it."));
+    let client = client(here!().on_demand().wrap(Shelf::of(tools)));
+    assert_says(
+        served(&client, "find_tools").await["description"]
+            .as_str()
+            .unwrap(),
+        &[
+            "invoice(100) purchase_order(100) user(100) notes(2) delete_many get_time clock \
+           list_racks list_zones write_many",
+        ],
+    );
+}
+
+#[tokio::test]
 async fn each_runner_is_annotated_as_its_class() {
     let adds = tool("add", "Adds.", json!({ "destructiveHint": false }));
     let client = client(here!().on_demand().wrap(Shelf::of([adds])));

@@ -82,6 +82,87 @@ async fn every_part_of_a_tool_is_searched() {
 }
 
 #[tokio::test]
+async fn short_forms_match_and_a_whole_name_is_first() {
+    let names = [
+        "list_virtual_machines",
+        "list_volumes",
+        "list_databases",
+        "gpu_usage",
+        "merge_mrs",
+        "merge_branches",
+        "create_order",
+        "create_order_refund",
+        "queues_list",
+    ];
+    let text = |name| {
+        if name == "create_order_refund" {
+            "Creates a refund."
+        } else {
+            "Does it."
+        }
+    };
+    let tools = names.map(|name| reader(name, text(name)));
+    let client = client(here!().on_demand().wrap(Shelf::of(tools)));
+    for (query, expected) in [
+        ("VMs", "list_virtual_machines"),
+        ("list vm", "list_virtual_machines"),
+        ("dbs", "list_databases"),
+        ("GPUs", "gpu_usage"),
+        ("a merge request", "merge_mrs"),
+        ("make an order", "create_order"),
+        ("get queues", "queues_list"),
+    ] {
+        assert_eq!(found(&client, query).await[0], expected, "{query}");
+    }
+}
+
+#[tokio::test]
+async fn a_listed_tool_of_our_own_is_said_to_be_listed() {
+    let client = client(here!().on_demand().answer_limit(4_096));
+    for (query, name) in [
+        ("read_answer", "read_answer"),
+        ("`Call_Read_Tool`", "call_read_tool"),
+        ("mcp__shop__get_tool_guide", "get_tool_guide"),
+    ] {
+        let note = format!("`{name}` is already listed. Call it directly.");
+        let expected = json!({ "tools": [], "matched": 0, "note": note });
+        assert_eq!(find(&client, json!({ "query": query })).await, expected);
+    }
+    let [_, guest] = two_users(here!());
+    for unlisted in ["call_write_tool", "read_answer"] {
+        assert!(find(&guest, json!({ "query": unlisted })).await["note"].is_null());
+    }
+}
+
+#[tokio::test]
+async fn pages_fit_a_small_answer_limit_and_skip_nothing() {
+    let text = |n: usize| "Weighs it. ".repeat(1 + n % 7 * 10);
+    let tools = (0..300).map(|n| reader(&format!("shelf_é_{n}"), &text(n)));
+    let client = client(
+        here!()
+            .on_demand()
+            .answer_limit(2_048)
+            .wrap(Shelf::of(tools)),
+    );
+    for (query, within, items, count) in [("", "/index", "names", 304), ("weigh", "", "tools", 300)]
+    {
+        let (mut page, mut seen) = (json!(1), BTreeSet::new());
+        while !page.is_null() {
+            let answer = find(&client, json!({ "query": query, "page": page })).await;
+            assert!(answer["_partial"].is_null(), "{answer}");
+            let part = answer.pointer(within).unwrap();
+            for item in part[items].as_array().unwrap() {
+                assert!(seen.insert(item.to_string()), "{item}");
+            }
+            page = part["next_page"].clone();
+        }
+        assert_eq!(seen.len(), count);
+        let past = find(&client, json!({ "query": query, "page": u64::MAX })).await;
+        assert_eq!(past.pointer(within).unwrap()[items], json!([]));
+    }
+}
+
+#[tokio::test]
 async fn a_tool_is_first_for_its_own_name() {
     let mut rng = fastrand::Rng::with_seed(1);
     let mut names = BTreeSet::new();

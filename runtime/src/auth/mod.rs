@@ -26,6 +26,7 @@ pub enum Auth {
     Token(String),
     Check(Check),
     #[cfg(feature = "oauth")]
+    #[expect(clippy::enum_variant_names, reason = "that is its name")]
     OAuth(Box<ResourceServer>),
 }
 

@@ -1,6 +1,7 @@
 //! Stage three: the arguments become the tool's values, or the words of a refusal.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Mutex;
 
 use rmcp::model::JsonObject;
 
@@ -14,7 +15,18 @@ pub struct Checked {
     /// The arguments as the tool gets them, if hooks, a question or a wrapped handler will read them.
     pub arguments: Option<JsonObject>,
     /// One for each parameter, with gaps for those that the server supplies. Or why it cannot run.
-    pub values: Result<Vec<Option<Argument>>, (Ending, String)>,
+    pub values: Result<Values, (Ending, String)>,
+}
+
+/// A tool's values need not be `Sync`. The lock is never taken, and lets a hook borrow its
+/// [`Call`](super::Call) across an `await`.
+#[derive(Default)]
+pub struct Values(Mutex<Vec<Option<Argument>>>);
+
+impl Values {
+    pub fn into_inner(self) -> Vec<Option<Argument>> {
+        self.0.into_inner().expect("the lock is never taken")
+    }
 }
 
 impl Dispatcher {
@@ -27,7 +39,7 @@ impl Dispatcher {
         let Runner::Declared { signature, .. } = &entry.runner else {
             return Checked {
                 arguments,
-                values: Ok(Vec::new()),
+                values: Ok(Values::default()),
             };
         };
         let is_read = !self.settings.hooks.is_empty() || entry.question().is_some();
@@ -55,7 +67,7 @@ impl Dispatcher {
                         refusal::of_unread_guide(&self.catalog, entry, checked.err().as_ref());
                     Err((Ending::Refused, reason))
                 }
-                Ok(Ok(values)) => Ok(values),
+                Ok(Ok(values)) => Ok(Values(values.into())),
                 Ok(Err(problems)) => {
                     let at_fault = Vec::from_iter(signature.at_fault(&problems));
                     record.blame(at_fault.iter().copied());

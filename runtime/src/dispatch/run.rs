@@ -40,15 +40,14 @@ pub async fn supervised(call: Call) -> Outcome {
         record: call.record,
     };
     let values = match call.checked.values {
-        Ok(values) => values,
+        Ok(values) => values.into_inner(),
         Err((ending, reason)) => return run.ends(ending, failure(reason)),
     };
     let Dispatcher {
         settings, shutdown, ..
     } = &*run.dispatcher;
-    if run.context.is_cancelled() || shutdown.has_reached(Phase::Cancelling) {
-        let reason = "The call was cancelled, and did not run.";
-        return run.ends(Ending::Cancelled, failure(reason.into()));
+    if let Some(outcome) = run.unless_wanted() {
+        return outcome;
     }
 
     let deadline = settings
@@ -86,6 +85,14 @@ impl Run {
     fn ends(&self, ending: Ending, outcome: Outcome) -> Outcome {
         self.record.end(ending);
         outcome
+    }
+
+    /// The end of a call that is cancelled before its tool has started.
+    fn unless_wanted(&self) -> Option<Outcome> {
+        let is_stopping = self.dispatcher.shutdown.has_reached(Phase::Cancelling);
+        let reason = "The call was cancelled, and did not run.";
+        (is_stopping || self.context.is_cancelled())
+            .then(|| self.ends(Ending::Cancelled, failure(reason.into())))
     }
 
     /// Waits until the call should be answered without its result, and says why.
@@ -132,6 +139,10 @@ impl Run {
         let states = &self.dispatcher.settings.states;
         if let Err(outcome) = states.supply(tool.params, &mut values, &self.context).await {
             return *outcome;
+        }
+        // Per-call state can take a while to make.
+        if let Some(outcome) = self.unless_wanted() {
+            return outcome;
         }
         let output = if let Some(builtin) = builtin {
             Box::pin(self.call_builtin(*builtin, values)).await

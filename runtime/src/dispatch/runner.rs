@@ -80,7 +80,8 @@ impl Dispatcher {
             .check(runner, Some(arguments), &Record::default())
             .values
         {
-            Ok(mut values) => {
+            Ok(values) => {
+                let mut values = values.into_inner();
                 let mut args = Args::new(&mut values);
                 let name = args.owned();
                 Ok((name, args.owned::<Option<JsonObject>>().unwrap_or_default()))

@@ -47,6 +47,11 @@ impl Plan {
         grace: Duration::from_secs(5),
     };
 
+    /// `Duration::MAX` would overflow an `Instant`.
+    fn bounded_patience(self) -> Duration {
+        self.patience.min(Duration::from_secs(u32::MAX.into()))
+    }
+
     pub fn after(patience: Duration) -> Self {
         Self {
             patience,
@@ -64,14 +69,21 @@ struct Inner {
     /// How many of them have begun. Every call reads this, and a token would take a lock.
     begun: AtomicU8,
     usual: OnceLock<Plan>,
-    /// When to cancel, and when to give up.
-    deadlines: Mutex<Option<[Instant; 2]>>,
+    deadlines: Mutex<Option<Deadlines>>,
     /// Held for whatever is yet to be answered or written.
     busy: Arc<()>,
     /// Held for whatever still runs, even if it has been answered.
     working: Arc<()>,
     /// The tools of the writes that are running.
     writes: Mutex<BTreeMap<u64, String>>,
+}
+
+#[derive(Clone, Copy)]
+struct Deadlines {
+    /// When to cancel, and when to give up.
+    at: [Instant; 2],
+    /// How far the first can be put off for calls that come late.
+    latest: Instant,
 }
 
 /// The server is not idle while one of these lives.
@@ -86,6 +98,11 @@ impl Shutdown {
     pub async fn stop(&self) {
         self.begin(self.plan());
         self.reached(Phase::Stopped).await;
+    }
+
+    /// Whether the server has begun to stop, for a health check of your own.
+    pub fn is_stopping(&self) -> bool {
+        self.has_reached(Phase::Draining)
     }
 
     /// Has SIGTERM and Ctrl-C stop the server. The future ends when it begins to stop, which is
@@ -148,18 +165,35 @@ impl Shutdown {
 
     /// Begins to stop. A later plan can only hurry it.
     pub(crate) fn begin(&self, plan: Plan) {
-        let cancel = Instant::now() + plan.patience.min(Duration::from_secs(u32::MAX.into()));
-        let give_up = cancel + plan.grace;
+        let patience = plan.bounded_patience();
+        let cancel = Instant::now() + patience;
+        let (give_up, latest) = (cancel + plan.grace, cancel + patience / 2);
         let mut deadlines = lock(&self.0.deadlines);
-        if let Some([a, b]) = &mut *deadlines {
-            (*a, *b) = (cancel.min(*a), give_up.min(*b));
+        if let Some(earlier) = &mut *deadlines {
+            earlier.at = [cancel.min(earlier.at[0]), give_up.min(earlier.at[1])];
+            earlier.latest = latest.min(earlier.latest);
             return;
         }
-        *deadlines = Some([cancel, give_up]);
+        *deadlines = Some(Deadlines {
+            at: [cancel, give_up],
+            latest,
+        });
         drop(deadlines);
         self.enter(Phase::Draining);
         let shutdown = self.clone();
         thread::spawn(move || shutdown.go_through_phases());
+    }
+
+    /// Gives a call that comes while the server drains as long as those before it got.
+    #[cfg(feature = "http")]
+    pub(crate) fn make_time(&self) {
+        let plan = self.plan();
+        if let Some(Deadlines { at, latest }) = &mut *lock(&self.0.deadlines) {
+            let cancel = (Instant::now() + plan.bounded_patience())
+                .min(*latest)
+                .max(at[0]);
+            *at = [cancel, cancel + plan.grace];
+        }
     }
 
     fn go_through_phases(&self) {
@@ -172,7 +206,7 @@ impl Shutdown {
         let is_answered = || Arc::strong_count(busy) == 1;
         for (index, next) in [Phase::Cancelling, Phase::GivingUp].into_iter().enumerate() {
             wait_until(|| {
-                let is_due = lock(deadlines).is_some_and(|at| Instant::now() >= at[index]);
+                let is_due = lock(deadlines).is_some_and(|due| Instant::now() >= due.at[index]);
                 is_due || is_answered() && lock(writes).is_empty()
             });
             self.enter(next);
@@ -262,7 +296,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl fmt::Debug for Shutdown {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Shutdown")
-            .field("stopping", &self.has_reached(Phase::Draining))
+            .field("stopping", &self.is_stopping())
             .finish_non_exhaustive()
     }
 }

@@ -51,6 +51,13 @@ impl HttpSettings {
         if let Some(reason) = self.auth.as_ref().and_then(Auth::mistake) {
             return Err(Error::Setting(reason));
         }
+        let usual = Self::default();
+        if self.stateless
+            && (self.sessions, self.session_idle) != (usual.sessions, usual.session_idle)
+        {
+            let reason = "a `stateless` server would ignore `max_sessions` and `session_timeout`; remove them";
+            return Err(Error::Setting(reason.into()));
+        }
         let public = self.hosts.iter().find(|host| !is_loopback(host));
         match exposed.or(public.map(String::as_str)) {
             Some(what) if self.is_unguarded() => Err(Error::Setting(format!(

@@ -36,6 +36,10 @@ pub trait Sink: Send + Sync {
     fn room(&self) -> BoxFuture<'_, ()>;
 }
 
+#[expect(
+    clippy::large_enum_variant,
+    reason = "it is matched at once, and never stored"
+)]
 pub enum Started {
     /// It has been answered already.
     Refused,

@@ -45,5 +45,17 @@ fn visible(text: &str) -> String {
         let body = part.trim_end_matches(PLAIN);
         format!("{}{}", body.escape_debug(), &part[body.len()..])
     });
-    parts.collect()
+    let escaped = |c: char| match is_blank(c) {
+        true => c.escape_unicode().to_string(),
+        false => c.to_string(),
+    };
+    parts.collect::<String>().chars().map(escaped).collect()
+}
+
+/// Fillers and variation selectors, which `escape_debug` takes for visible.
+fn is_blank(c: char) -> bool {
+    matches!(
+        u32::from(c),
+        0x34F | 0x115F | 0x1160 | 0x180B..=0x180F | 0x2800 | 0x3164 | 0xFE00..=0xFE0F | 0xFFA0 | 0xE0100..=0xE01EF
+    )
 }

@@ -1,6 +1,5 @@
 //! What each HTTP method does at `/mcp`.
 
-use axum::body::Body;
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -16,9 +15,10 @@ use super::link::Incoming;
 use super::patience::Patience;
 use super::refusal::Refusal;
 use super::reply::Reply;
-use super::response::{self, Form};
+use super::response::{self, Form, Standing};
 use super::session::{self, Session};
 use super::sessions::Sessions;
+use super::unread::Unread;
 use super::upload::{Received, Upload};
 use crate::lifecycle::Phase;
 use crate::server::HttpSettings;
@@ -47,7 +47,7 @@ impl Endpoint {
         }
     }
 
-    pub async fn answer(&self, request: Parts, body: Body) -> Response {
+    pub async fn answer(&self, request: Parts, body: Unread) -> Response {
         let answer = match request.method {
             Method::POST => self.post(request, body).await,
             _ => self.get_or_delete(&request),
@@ -55,7 +55,7 @@ impl Endpoint {
         answer.into_response()
     }
 
-    async fn post(&self, parts: Parts, body: Body) -> Answer {
+    async fn post(&self, parts: Parts, body: Unread) -> Answer {
         let accept = Accept::of(&parts.headers);
         if !accept.json && !accept.events {
             let reason = "send `Accept: application/json, text/event-stream`";
@@ -114,6 +114,13 @@ impl Endpoint {
         if dispatcher.shutdown.has_reached(Phase::Cancelling) {
             return Err(Refusal::of(StatusCode::SERVICE_UNAVAILABLE, not_run()));
         }
+        if dispatcher.shutdown.is_stopping() {
+            dispatcher.shutdown.make_time();
+        }
+        let is_standing = matches!(
+            request.request,
+            ClientRequest::SubscriptionsListenRequest(_)
+        );
         let is_initialize = matches!(request.request, ClientRequest::InitializeRequest(_));
         let session = sessions
             .filter(|_| !is_initialize)
@@ -139,11 +146,16 @@ impl Endpoint {
         let form = Form { accept, revision };
         if let Some(session) = session {
             session.start(incoming).await?;
+            reader.hold(session.clone().using());
             return Ok(response::to_request(reader, form, Some(&session)).await);
         }
         let (Some(sessions), Some(owner)) = (sessions, owner) else {
-            reader.on_leaving(self.alone.start(handler, incoming, &form.revision.version));
-            return Ok(response::to_request(reader, form, None).await);
+            reader.hold(self.alone.start(handler, incoming, &form.revision.version));
+            let mut response = response::to_request(reader, form, None).await;
+            if is_standing {
+                response.extensions_mut().insert(Standing);
+            }
+            return Ok(response);
         };
 
         let session = Session::open(handler, incoming, owner, weight, self.patience)?;
@@ -176,7 +188,13 @@ impl Endpoint {
                 }
                 let last = headers::single(&request.headers, &LAST_EVENT);
                 let reply = session.stream(last.map_err(Refusal::bad_request)?)?;
-                Ok(response::events(reply.read(request), &revision))
+                let mut reader = reply.read(request);
+                reader.hold(session.using());
+                let mut response = response::events(reader, &revision);
+                if reply.is_common() {
+                    response.extensions_mut().insert(Standing);
+                }
+                Ok(response)
             }
             _ => {
                 let reason = "send MCP messages with POST";

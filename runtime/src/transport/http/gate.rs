@@ -16,9 +16,13 @@ use super::headers::{SESSION, VERSION};
 use super::refusal::Refusal;
 use super::response::ScopesNeeded;
 use super::sites::Sites;
+use super::unread::Unread;
 use crate::auth::{Auth, Rejection};
 use crate::server::HttpSettings;
 use crate::{Error, Handler, Result, text};
+
+/// How long it may take to tell who a caller is.
+const AUTHENTICATION: Duration = Duration::from_secs(30);
 
 /// What proxies add to a request.
 const FORWARDED: [HeaderName; 3] = [
@@ -70,6 +74,8 @@ impl Gate {
 
     pub async fn answer(self: Arc<Self>, request: Request) -> Response {
         if let Err(reason) = self.check_site(&request) {
+            let (parts, body) = request.into_parts();
+            drop(Unread::new(&parts, body));
             return Refusal::new(StatusCode::FORBIDDEN, reason).into_response();
         }
         if !request.headers().contains_key(header::ORIGIN) {
@@ -112,6 +118,7 @@ impl Gate {
 
     async fn authenticate(&self, request: Request) -> Response {
         let (mut parts, body) = request.into_parts();
+        let body = Unread::new(&parts, body);
         let Some(auth) = &self.auth else {
             return self.endpoint.answer(parts, body).await;
         };
@@ -139,7 +146,9 @@ async fn identify(auth: &Auth, request: &mut Parts) -> Result<(), Rejection> {
     if let Some(credentials) = request.headers.get_mut(header::AUTHORIZATION) {
         credentials.set_sensitive(true);
     }
-    if let Some(identity) = auth.identify(request).await? {
+    let identified = tokio::time::timeout(AUTHENTICATION, auth.identify(request)).await;
+    let too_slow = |_| Rejection::unavailable("Authentication took too long.");
+    if let Some(identity) = identified.map_err(too_slow)?? {
         request.extensions.insert(identity);
     }
     Ok(())

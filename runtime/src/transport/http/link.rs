@@ -102,6 +102,10 @@ impl Link {
 impl Transport<RoleServer> for Link {
     type Error = io::Error;
 
+    fn name() -> std::borrow::Cow<'static, str> {
+        "HTTP".into()
+    }
+
     fn send(&mut self, message: Outgoing) -> impl Future<Output = io::Result<()>> + Send + 'static {
         let sent = match &message {
             Outgoing::Request(_) if !self.has_session => Err(io::Error::other(

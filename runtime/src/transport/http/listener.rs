@@ -25,6 +25,7 @@ use tower::ServiceExt;
 use super::PATHS;
 use super::gate::Gate;
 use super::reply::HangUp;
+use super::response::Standing;
 use crate::lifecycle::{Busy, Phase};
 use crate::server::HttpSettings;
 
@@ -32,6 +33,18 @@ use crate::server::HttpSettings;
 const BUFFER_BYTES: usize = 32 << 10;
 /// How long a client that has just connected gets to send its request when we want it gone.
 const MOMENT: Duration = Duration::from_millis(100);
+
+/// Streams that only listen are closed after this many moments in which nothing else made room.
+const SPARE_STREAMS: u32 = 10;
+
+/// What a connection has done. Each request holds a clone until its response has been handed over.
+#[derive(Default)]
+struct Activity {
+    has_served: AtomicBool,
+    /// Whether it has been idle since it was last told to make room.
+    stayed_idle: AtomicBool,
+    is_standing: AtomicBool,
+}
 
 pub struct Listener {
     socket: TcpListener,
@@ -42,8 +55,9 @@ pub struct Listener {
 /// What the listener tells its connections.
 #[derive(Clone, Copy)]
 enum Order {
-    /// Close, unless you have served a request since you were last told this.
-    MakeRoom,
+    /// Close, unless you have served a request since you were last told this. The number says how
+    /// often in a row it has been said.
+    MakeRoom(u32),
     /// Close, once the request at hand is answered.
     Finish,
 }
@@ -79,7 +93,7 @@ impl Listener {
             )
             .max_buf_size(BUFFER_BYTES);
         let shared = Arc::new(Shared { gate, others, http });
-        let orders = watch::Sender::new(Order::MakeRoom);
+        let orders = watch::Sender::new(Order::MakeRoom(0));
         let spawn = |stream, place| {
             let served = shared.clone().connection(stream, orders.subscribe());
             let held = (place, busy.clone());
@@ -90,20 +104,27 @@ impl Listener {
         };
 
         let places = Arc::new(Semaphore::new(self.connections));
+        let mut waiting = None;
         let accepting = async {
+            let mut rounds = 0;
             loop {
-                let Ok(place) = timeout(MOMENT, places.clone().acquire_owned()).await else {
-                    orders.send_replace(Order::MakeRoom);
-                    continue;
-                };
-                match self.socket.accept().await {
-                    Ok((stream, _)) => spawn(stream, place.ok()),
-                    Err(error) if error.kind() == io::ErrorKind::ConnectionAborted => {}
-                    // Most likely there are no file descriptors left.
-                    Err(_) => {
-                        orders.send_replace(Order::MakeRoom);
-                        sleep(MOMENT).await;
+                if waiting.is_none() {
+                    match self.socket.accept().await {
+                        Ok((stream, _)) => waiting = Some(stream),
+                        Err(error) if error.kind() == io::ErrorKind::ConnectionAborted => continue,
+                        // Most likely there are no file descriptors left.
+                        Err(_) => sleep(MOMENT).await,
                     }
+                }
+                if waiting.is_some()
+                    && let Ok(place) = timeout(MOMENT, places.clone().acquire_owned()).await
+                    && let Some(stream) = waiting.take()
+                {
+                    spawn(stream, place.ok());
+                    rounds = 0;
+                } else {
+                    rounds += 1;
+                    orders.send_replace(Order::MakeRoom(rounds));
                 }
             }
         };
@@ -112,6 +133,9 @@ impl Listener {
             () = shared.last_call() => {}
         }
 
+        if let Some(stream) = waiting {
+            spawn(stream, None);
+        }
         // Closing the socket resets whoever waits in its queue, and they may have sent a request.
         if let Ok(socket) = self.socket.into_std() {
             for stream in socket
@@ -132,6 +156,15 @@ impl Listener {
     }
 }
 
+impl Activity {
+    fn can_go(self: &Arc<Self>, rounds: u32) -> bool {
+        match Arc::strong_count(self) > 1 {
+            true => self.is_standing.load(Relaxed) && rounds > SPARE_STREAMS,
+            false => self.stayed_idle.swap(true, Relaxed),
+        }
+    }
+}
+
 impl Shared {
     /// Waits until no more connections should be taken. While calls drain they still are, so that
     /// a load balancer sees `/health` fail, and a client can answer a call that has asked it something.
@@ -147,14 +180,17 @@ impl Shared {
     async fn connection(self: Arc<Self>, stream: TcpStream, mut orders: watch::Receiver<Order>) {
         // Without this, a response of two small writes waits 40 ms for an acknowledgement.
         let _ = stream.set_nodelay(true);
-        // Each request holds a clone of `was_used` until its response has been handed over.
-        let (hang_up, was_used) = (HangUp::default(), Arc::new(AtomicBool::new(true)));
+        let (hang_up, activity) = (HangUp::default(), Arc::<Activity>::default());
         let service = service_fn(|mut request: Request<Incoming>| {
             request.extensions_mut().insert(hang_up.clone());
-            was_used.store(true, Relaxed);
-            let (shared, in_use) = (self.clone(), was_used.clone());
+            activity.has_served.store(true, Relaxed);
+            activity.stayed_idle.store(false, Relaxed);
+            activity.is_standing.store(false, Relaxed);
+            let (shared, in_use) = (self.clone(), activity.clone());
             async move {
                 let response = shared.answer(request.map(Body::new)).await;
+                let is_standing = response.extensions().get::<Standing>().is_some();
+                in_use.is_standing.store(is_standing, Relaxed);
                 let hold = move |error| {
                     let _in_use = &in_use;
                     error
@@ -170,10 +206,11 @@ impl Shared {
                 _ = &mut connection => return,
                 () = &mut hung_up => return,
                 Ok(()) = orders.changed() => match *orders.borrow() {
+                    // hyper would wait for the rest of a first request that may never come.
+                    Order::Finish if !activity.has_served.load(Relaxed) => return,
                     Order::Finish => connection.as_mut().graceful_shutdown(),
-                    Order::MakeRoom if Arc::strong_count(&was_used) > 1 => was_used.store(true, Relaxed),
-                    Order::MakeRoom if was_used.swap(false, Relaxed) => {}
-                    Order::MakeRoom => return,
+                    Order::MakeRoom(rounds) if activity.can_go(rounds) => return,
+                    Order::MakeRoom(_) => {}
                 },
             }
         }

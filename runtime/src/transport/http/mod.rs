@@ -19,6 +19,7 @@ mod response;
 mod session;
 mod sessions;
 mod sites;
+mod unread;
 mod upload;
 
 use std::io;
@@ -127,7 +128,7 @@ impl Server {
             let gate = self.gate(Way::Http).await?;
 
             let stopping = shutdown.clone();
-            let health = async move || match stopping.has_reached(Phase::Draining) {
+            let health = async move || match stopping.is_stopping() {
                 true => (StatusCode::SERVICE_UNAVAILABLE, "stopping\n"),
                 false => (StatusCode::OK, "ok\n"),
             };

@@ -11,7 +11,6 @@ use rmcp::model::ServerJsonRpcMessage as Outgoing;
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
-use super::alone::Leaving;
 use super::patience::{Patience, TICK};
 use crate::dispatch::Dispatcher;
 use crate::lifecycle::{LARGE, Phase, Unsent};
@@ -125,8 +124,12 @@ impl Reply {
         Reader {
             reply: self.clone(),
             number,
-            _leaving: None,
+            _held: None,
         }
+    }
+
+    pub fn is_common(&self) -> bool {
+        self.state().stream == Some(0)
     }
 
     pub fn has_reader(&self) -> bool {
@@ -150,7 +153,7 @@ impl Reply {
 
     /// Ends when the server begins to stop, if this stream would otherwise never end.
     pub async fn outlived(&self) {
-        if self.state().stream != Some(0) {
+        if !self.is_common() {
             std::future::pending::<()>().await;
         }
         self.dispatcher.shutdown.reached(Phase::Draining).await;
@@ -288,12 +291,13 @@ impl Drop for Writer {
 pub struct Reader {
     pub reply: Arc<Reply>,
     number: u64,
-    _leaving: Option<Leaving>,
+    _held: Option<Box<dyn Send + Sync>>,
 }
 
 impl Reader {
-    pub fn on_leaving(&mut self, leaving: Leaving) {
-        self._leaving = Some(leaving);
+    /// Keeps `guard` until the response has ended, or the client has left.
+    pub fn hold(&mut self, guard: impl Send + Sync + 'static) {
+        self._held = Some(Box::new(guard));
     }
 
     pub async fn start(&self) -> Start {

@@ -31,6 +31,10 @@ pub struct Form {
 #[derive(Clone)]
 pub struct ScopesNeeded(pub String);
 
+/// Marks a stream that no call waits on. The listener may close it, and its client comes back.
+#[derive(Clone)]
+pub struct Standing;
+
 pub async fn to_request(reader: Reader, form: Form, session: Option<&Session>) -> Response {
     let Form { accept, revision } = form;
     let start = match reader.start().now_or_never() {

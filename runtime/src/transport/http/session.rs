@@ -1,6 +1,7 @@
 //! One session of a client older than 2026-07-28.
 
 use std::sync::{Arc, Mutex, Weak};
+use std::time::Instant;
 
 use axum::http::StatusCode;
 use axum::http::request::Parts;
@@ -30,6 +31,7 @@ pub struct Session {
     /// The stream for what belongs to no request.
     common: Arc<Reply>,
     streams: Mutex<Streams>,
+    last_used: Mutex<Instant>,
     ended: CancellationToken,
     _ends_with_it: DropGuard,
 }
@@ -39,6 +41,15 @@ pub struct Session {
 struct Streams {
     last: u64,
     open: Vec<(u64, Weak<Reply>)>,
+}
+
+/// A session counts as used until this is dropped.
+pub struct Using(Arc<Session>);
+
+impl Drop for Using {
+    fn drop(&mut self) {
+        self.0.touch();
+    }
 }
 
 pub fn owner(request: &Parts) -> Option<&str> {
@@ -78,6 +89,7 @@ impl Session {
             inbound,
             common,
             streams: Mutex::default(),
+            last_used: Instant::now().into(),
             _ends_with_it: ended.clone().drop_guard(),
             ended,
         })
@@ -136,6 +148,24 @@ impl Session {
                 "that stream has ended; check whether its request ran before you repeat it";
             Refusal::new(StatusCode::GONE, reason)
         })
+    }
+
+    pub fn using(self: Arc<Self>) -> Using {
+        Using(self)
+    }
+
+    pub fn touch(&self) {
+        *self
+            .last_used
+            .lock()
+            .expect("nothing panics under this lock") = Instant::now();
+    }
+
+    pub fn last_used(&self) -> Instant {
+        *self
+            .last_used
+            .lock()
+            .expect("nothing panics under this lock")
     }
 
     /// Whether a client is waiting for an answer, or listening.

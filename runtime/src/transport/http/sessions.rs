@@ -1,8 +1,9 @@
 //! The sessions that are kept, and which of them makes way for a new one.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, StatusCode};
@@ -12,15 +13,12 @@ use super::headers::{self, SESSION};
 use super::refusal::Refusal;
 use super::session::{Session, not_found, owner};
 
+type Kept = HashMap<Uuid, Arc<Session>>;
+
 pub struct Sessions {
     most: usize,
     idle_limit: Duration,
-    kept: Mutex<HashMap<Uuid, Kept>>,
-}
-
-struct Kept {
-    session: Arc<Session>,
-    last_used: Instant,
+    kept: Mutex<Kept>,
 }
 
 impl Sessions {
@@ -32,20 +30,18 @@ impl Sessions {
         }
     }
 
-    fn kept(&self) -> MutexGuard<'_, HashMap<Uuid, Kept>> {
+    fn kept(&self) -> MutexGuard<'_, Kept> {
         self.kept.lock().expect("nothing panics under this lock")
     }
 
     /// The session that `request` names, if it is this caller's.
     pub fn find(&self, request: &Parts) -> Result<Arc<Session>, Refusal> {
         let id = id(request)?;
-        match self.kept().get_mut(&id) {
-            Some(kept) if kept.session.owner.as_deref() == owner(request) && self.lives(kept) => {
-                kept.last_used = Instant::now();
-                Ok(kept.session.clone())
-            }
-            _ => Err(not_found()),
-        }
+        let session = self.kept().get(&id).cloned();
+        let session = session.filter(|it| it.owner.as_deref() == owner(request) && self.lives(it));
+        session
+            .inspect(|session| session.touch())
+            .ok_or_else(not_found)
     }
 
     pub fn remove(&self, request: &Parts) -> Result<(), Refusal> {
@@ -58,42 +54,32 @@ impl Sessions {
     /// Keeps `session`, and gives its id.
     pub fn add(&self, session: Session) -> HeaderValue {
         let (id, mut kept) = (Uuid::new_v4(), self.kept());
-        let mut ended = Vec::from_iter(
-            kept.extract_if(|_, kept| !self.lives(kept))
-                .map(|(_, kept)| kept),
-        );
-        let total =
-            |kept: &HashMap<_, Kept>| kept.values().map(|kept| kept.session.size).sum::<usize>();
-        while total(&kept) + session.size > self.most
+        let mut ended = Vec::from_iter(kept.extract_if(|_, old| !self.lives(old)));
+        while kept.values().map(|old| old.size).sum::<usize>() + session.size > self.most
             && let Some(id) = least_missed(&kept, &session)
         {
-            ended.extend(kept.remove(&id));
+            ended.extend(kept.remove_entry(&id));
         }
-        let (session, last_used) = (Arc::new(session), Instant::now());
-        kept.insert(id, Kept { session, last_used });
+        kept.insert(id, session.into());
         drop(kept);
-        ended.iter().for_each(|kept| kept.session.end());
+        ended.iter().for_each(|(_, session)| session.end());
         HeaderValue::try_from(id.to_string()).expect("a UUID is ASCII")
     }
 
-    fn lives(&self, kept: &Kept) -> bool {
-        kept.last_used.elapsed() < self.idle_limit || kept.session.is_in_use()
+    fn lives(&self, session: &Session) -> bool {
+        session.last_used().elapsed() < self.idle_limit || session.is_in_use()
     }
 }
 
 /// The longest unused session of whoever has the most, so that nobody can push others out.
-fn least_missed(kept: &HashMap<Uuid, Kept>, new: &Session) -> Option<Uuid> {
+fn least_missed(kept: &Kept, new: &Session) -> Option<Uuid> {
     let mut shares = HashMap::new();
-    for session in kept.values().map(|kept| &*kept.session).chain([new]) {
+    for session in kept.values().map(|session| &**session).chain([new]) {
         *shares.entry(&session.owner).or_insert(0) += session.size;
     }
-    let rank = |Kept { session, last_used }: &Kept| {
-        let share = std::cmp::Reverse(shares[&session.owner]);
-        (share, session.is_in_use(), *last_used)
-    };
-    kept.iter()
-        .min_by_key(|(_, kept)| rank(kept))
-        .map(|(id, _)| *id)
+    let rank = |it: &Session| (Reverse(shares[&it.owner]), it.is_in_use(), it.last_used());
+    let least = kept.iter().min_by_key(|(_, session)| rank(session));
+    least.map(|(id, _)| *id)
 }
 
 fn id(request: &Parts) -> Result<Uuid, Refusal> {

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use axum::body::{Body, Bytes, HttpBody};
+use axum::body::{Bytes, HttpBody};
 use axum::http::StatusCode;
 use futures_util::FutureExt;
 use http_body_util::BodyExt;
@@ -12,6 +12,7 @@ use tokio::time::timeout;
 
 use super::patience::{HURRIED, Patience, TICK};
 use super::refusal::Refusal;
+use super::unread::Unread;
 use crate::lifecycle::{Admission, LARGE, Slot};
 use crate::transport::outline::{Kind, Outline};
 use crate::transport::{parse, weigh};
@@ -28,7 +29,7 @@ pub struct Received {
 }
 
 pub struct Upload<'a> {
-    body: Body,
+    unread: Unread,
     admission: &'a Admission,
     patience: Patience,
     last_progress: Option<Instant>,
@@ -36,9 +37,9 @@ pub struct Upload<'a> {
 }
 
 impl<'a> Upload<'a> {
-    pub fn new(body: Body, admission: &'a Admission, patience: Patience) -> Self {
+    pub fn new(unread: Unread, admission: &'a Admission, patience: Patience) -> Self {
         Self {
-            body,
+            unread,
             admission,
             patience,
             last_progress: None,
@@ -49,8 +50,15 @@ impl<'a> Upload<'a> {
     pub async fn receive(mut self) -> Result<Received, Refusal> {
         let (admission, Patience(patience)) = (self.admission, self.patience);
         let limits = &admission.limits;
-        let declared = self.body.size_hint().exact();
+        let declared = self.unread.body.size_hint().exact();
         let declared = declared.map(|bytes| usize::try_from(bytes).unwrap_or(usize::MAX));
+        if self.unread.is_withheld && declared > Some(limits.message_bytes) {
+            return Err(Refusal::of(
+                StatusCode::PAYLOAD_TOO_LARGE,
+                weigh::too_long(limits),
+            ));
+        }
+        self.unread.is_withheld = false;
         let (mut text, mut room) = (Vec::new(), None);
         while let Some(chunk) = self.next().await? {
             let size = declared.unwrap_or(0).max(text.len() + chunk.len());
@@ -95,9 +103,9 @@ impl<'a> Upload<'a> {
     async fn next(&mut self) -> Result<Option<Bytes>, Refusal> {
         loop {
             // A small body is there already, and needs no timer.
-            let frame = match self.body.frame().now_or_never() {
+            let frame = match self.unread.body.frame().now_or_never() {
                 Some(frame) => frame,
-                None => match Box::pin(timeout(TICK, self.body.frame())).await {
+                None => match Box::pin(timeout(TICK, self.unread.body.frame())).await {
                     Ok(frame) => frame,
                     Err(_) => {
                         self.progress(0)?;
@@ -107,10 +115,11 @@ impl<'a> Upload<'a> {
             };
             let broken = |_| Refusal::new(StatusCode::BAD_REQUEST, "the body broke off");
             let Some(frame) = frame.transpose().map_err(broken)? else {
+                self.unread.close();
                 return Ok(None);
             };
             if let Ok(chunk) = frame.into_data() {
-                if !self.body.is_end_stream() {
+                if !self.unread.body.is_end_stream() {
                     self.progress(chunk.len())?;
                 }
                 return Ok(Some(chunk));
@@ -125,6 +134,7 @@ impl<'a> Upload<'a> {
         }
         let last = *self.last_progress.get_or_insert_with(Instant::now);
         if self.patience.is_over(last, self.admission.is_crowded()) {
+            self.unread.close();
             let reason = "the body came too slowly, so this request did not run; send it again";
             return Err(Refusal::new(StatusCode::REQUEST_TIMEOUT, reason));
         }

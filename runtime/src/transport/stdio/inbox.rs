@@ -40,6 +40,10 @@ struct State {
     abandoned: bool,
 }
 
+#[expect(
+    clippy::large_enum_variant,
+    reason = "it is matched at once, and never stored"
+)]
 pub enum Next {
     Start(Message, Option<Slot>),
     /// A request that takes this much memory waits for a slot.

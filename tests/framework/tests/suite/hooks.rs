@@ -13,6 +13,10 @@ use toolguide::{Server, mcp_tool};
 use crate::wrap::Old;
 use crate::{assert_says, client, refusal};
 
+fn server() -> Server {
+    here!().state(Ledger)
+}
+
 /// Takes a moment.
 #[mcp_tool(read_only)]
 async fn report(#[arg(alias = "db", default = "test")] database: String) -> String {
@@ -24,7 +28,7 @@ async fn report(#[arg(alias = "db", default = "test")] database: String) -> Stri
 async fn a_hook_sees_the_tools_own_arguments_and_whether_it_is_listed_or_refused() {
     let seen = Arc::new(Mutex::new(Vec::new()));
     let log = seen.clone();
-    let client = client(here!().wrap(Old::default()).around(move |call| {
+    let client = client(server().wrap(Old::default()).around(move |call| {
         let database = call.arguments().and_then(|all| all.get("database"));
         let database = database.filter(|_| !call.is_refused());
         log.lock()
@@ -49,6 +53,42 @@ async fn a_hook_sees_the_tools_own_arguments_and_whether_it_is_listed_or_refused
     assert_eq!(json!(*seen.lock().unwrap()), expected);
 }
 
+#[tokio::test]
+async fn a_hook_can_borrow_its_call_while_it_waits() {
+    async fn allows(call: &toolguide::Call) -> bool {
+        tokio::task::yield_now().await;
+        call.tool().is_read_only()
+    }
+    let client = client(server().around(async |call| {
+        assert!(allows(&call).await);
+        call.run().await
+    }));
+    assert_eq!(
+        client.call("report", json!({})).await.unwrap().text(),
+        "test"
+    );
+}
+
+struct Ledger;
+
+/// Takes state that is slow to make.
+#[mcp_tool]
+async fn pay(_ledger: toolguide::State<Ledger>) -> &'static str {
+    "paid"
+}
+
+#[tokio::test]
+async fn a_write_that_is_cancelled_while_its_state_is_made_does_not_start() {
+    let client = client(here!().state_per_call(async |call: toolguide::Context| {
+        call.request().ct.cancel();
+        Ok::<_, String>(Ledger)
+    }));
+    assert_says(
+        &client.call("pay", json!({})).await.unwrap().text(),
+        &["did not run"],
+    );
+}
+
 /// Serves `tasks/get`.
 struct Tasks(TaskManager);
 
@@ -68,7 +108,7 @@ impl ServerHandler for Tasks {
 
 /// Runs every call as a task.
 fn in_background(tasks: TaskManager) -> Server {
-    here!().around(move |call| {
+    server().around(move |call| {
         let task = tasks.spawn(TaskOptions::new(), |_| {
             Box::pin(async move {
                 match call.run().await {
@@ -125,7 +165,7 @@ async fn a_read_that_a_hook_runs_as_a_task_completes_if_tasks_are_served() {
 
 #[tokio::test]
 async fn cache_hints_are_settable_and_never_public_for_a_list_that_differs_by_caller() {
-    let cached = || here!().list_cache(Duration::from_secs(60), CacheScope::Public);
+    let cached = || server().list_cache(Duration::from_secs(60), CacheScope::Public);
     let handler = cached().into_handler().unwrap();
     let request = toolguide::testing::context().request().clone();
     let list = handler.list_tools(None, request).await.unwrap();

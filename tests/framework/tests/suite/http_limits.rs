@@ -147,3 +147,52 @@ fn a_connection_that_sends_nothing_is_closed() {
         assert_eq!(server.url().connect().read(&mut [0]).unwrap(), 0);
     });
 }
+
+#[test]
+fn a_stream_that_only_listens_makes_way_for_a_caller() {
+    on(&[Way::Session], &["connections=1"], |server| {
+        let listening = server.url().request("GET", &[server.session()], "");
+        server.assert_serves();
+        assert_eq!((listening.status, listening.count()), (200, 0));
+    });
+}
+
+#[test]
+fn time_in_a_call_is_not_time_unused() {
+    on(&[Way::Session], &["session_timeout=2000"], |server| {
+        assert_eq!(
+            text(&server.ask(call(1, "sleep", json!({ "ms": 2_200 })))),
+            "slept"
+        );
+        server.assert_serves();
+    });
+}
+
+#[test]
+fn a_client_that_is_still_sending_gets_its_refusal() {
+    let server = Process::start(&["token=s3cret", "http=127.0.0.1:0"]);
+    let (url, body) = (Url::of(&server), " ".repeat(15 << 20));
+    let token = ("authorization", "Bearer s3cret");
+    for (headers, status) in [
+        (&[][..], 401),
+        (&[("host", "other.example")], 403),
+        (&[token, ("content-type", "text/plain")], 415),
+    ] {
+        assert_eq!(url.request("POST", headers, &body).status, status);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_call_that_comes_while_the_server_drains_gets_as_long_as_those_before() {
+    on(&[Way::Modern], &["drain=8000"], |server| {
+        server.send(call(1, "slow_write", json!({ "ms": 4_000 })));
+        server.logs("write started");
+        server.signal(rustix::process::Signal::TERM);
+        std::thread::sleep(std::time::Duration::from_millis(2_500));
+        server.send(call(2, "slow_write", json!({ "ms": 7_000 })));
+        for _ in 0..2 {
+            assert_eq!(text(&server.receive()), "written");
+        }
+    });
+}

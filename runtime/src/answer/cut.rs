@@ -14,6 +14,11 @@ pub const SMALL: usize = 64;
 /// With less room than this, part of an item tells a model nothing.
 const LEAST_PART: usize = 200;
 
+/// Whether to cut into the next line, item or member, as the whole ones leave `unused` of `room`.
+pub fn wastes(unused: usize, room: usize) -> bool {
+    unused > room / 4
+}
+
 /// One place where an answer was shortened.
 #[derive(Debug, Serialize)]
 pub struct Cut {
@@ -35,7 +40,7 @@ struct Written {
     shown: usize,
     /// How many of those, from the start, are whole.
     whole: usize,
-    /// The bytes of the entries or characters that are missing altogether.
+    /// The bytes that reading on from here would add.
     hidden: usize,
 }
 
@@ -170,27 +175,31 @@ impl Cutter {
         part: &mut Part,
     ) -> Written {
         let items = self.whole_items(node, room);
-        let mut written = Written {
-            shown: items.len(),
-            whole: items.len(),
-            hidden: node.size() - items.iter().map(|item| item.size()).sum::<usize>(),
-        };
-        part.json.push('[');
-        let raw: Vec<_> = items.iter().map(|item| item.value.raw()).collect();
-        part.json.push_str(&raw.join(","));
+        let used: usize = items.iter().map(|item| item.size()).sum();
+        let mut raw: Vec<_> = items.iter().map(|item| item.value.raw()).collect();
 
-        if items.is_empty() && room >= LEAST_PART {
-            let first = if self.keeps_end { node.len() - 1 } else { 0 };
-            let required = required.item();
-            let can_fit = |item: &Entry| floor(item.value, at.depth() + 1, &required) <= room;
-            if let Some(item) = node.entries(first).next().filter(can_fit) {
-                self.value(item.value, &at.child(&item.name()), &required, room, part);
-                written.shown = 1;
-                written.hidden -= item.size();
-            }
+        let (left, required) = (room.saturating_sub(used), required.item());
+        let next = match self.keeps_end {
+            true => node.len().saturating_sub(items.len() + 1),
+            false => items.len(),
+        };
+        let is_worth_cutting = |item: &Entry| {
+            left >= LEAST_PART
+                && wastes(left, room)
+                && floor(item.value, at.depth() + 1, &required) <= left
+        };
+        let mut shortened = Part::default();
+        if let Some(item) = node.entries(next).next().filter(is_worth_cutting) {
+            shortened = self.cut(item.value, &at.child(&item.name()), &required, left);
+            raw.insert(if self.keeps_end { 0 } else { raw.len() }, &shortened.json);
         }
-        part.json.push(']');
-        written
+        part.json.extend(["[", &raw.join(","), "]"]);
+        part.cuts.append(&mut shortened.cuts);
+        Written {
+            shown: raw.len(),
+            whole: items.len(),
+            hidden: node.size() - used - shortened.json.len(),
+        }
     }
 
     /// The items from the kept end that fit `room` together, in their order.

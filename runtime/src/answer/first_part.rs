@@ -15,11 +15,12 @@ pub const NOTICE_KEY: &str = "_partial";
 const KEPT: &str = "Only part of this answer is here. Counts and other members describe the whole. \
                     Read, filter or count the rest with read_answer.";
 const NOT_KEPT: &str = "Only part of this answer is here, and the rest could not be kept. Counts and \
-                        other members describe the whole. The call did run. To see more, ask for less.";
+                        other members describe the whole. To see more, ask for less.";
+const DID_RUN: &str = " The call did run.";
 
 /// The most that `{"_partial":…}` and what follows it take, without the list of cuts.
 const NOTICE_FRAME: usize = r#"{"_partial":{"warning":"","answer":"","cut":}},"#.len() + {
-    assert!(NOT_KEPT.len() <= KEPT.len() + r#""answer":"","#.len() + Handle::LEN);
+    assert!(NOT_KEPT.len() + DID_RUN.len() <= KEPT.len() + r#""answer":"","#.len() + Handle::LEN);
     KEPT.len() + Handle::LEN
 };
 
@@ -112,15 +113,16 @@ impl FirstPart {
             document.root().text(),
             limit.bytes - NOTICE_FRAME - USUAL_CUTS,
         );
-        let body = if limit.newest_last {
+        let (most, lines) = if limit.newest_last {
             // One byte more, in case that ends the line before.
-            let (tail, _) = text.tail(room + 1);
-            let lines = tail.split_once('\n').filter(|(_, rest)| !rest.is_empty());
-            lines.map_or(text.tail(room).0, |(_, rest)| rest)
+            let lines = text.tail(room + 1).0.split_once('\n');
+            (text.tail(room).0, lines.map(|(_, rest)| rest))
         } else {
             let (head, _) = text.head(room);
-            head.rfind('\n').map_or(head, |end| &head[..=end])
+            (head, head.rfind('\n').map(|end| &head[..=end]))
         };
+        let lines = lines.filter(|lines| !cut::wastes(room - lines.len(), room));
+        let body = lines.unwrap_or(most);
         let (shown, of) = (body.chars().count(), text.len());
         Self {
             body: body.to_owned(),
@@ -142,9 +144,13 @@ impl FirstPart {
     }
 
     /// `{"_partial":…}`. Without a handle it says that the rest was not kept.
-    pub fn notice(&self, handle: Option<&Handle>) -> Object {
+    pub fn notice(&self, handle: Option<&Handle>, may_have_written: bool) -> Object {
+        let warning = match handle {
+            Some(_) => KEPT.to_owned(),
+            None => [NOT_KEPT, if may_have_written { DID_RUN } else { "" }].concat(),
+        };
         let notice = Notice {
-            warning: if handle.is_some() { KEPT } else { NOT_KEPT },
+            warning: &warning,
             answer: handle.map(Handle::as_str),
             cut: &self.cuts,
         };

@@ -126,7 +126,7 @@ impl Fitter<'_> {
     async fn keep(&self, whole: Document, part: &FirstPart) -> Object {
         let (path, owner) = (part.largest_cut().to_owned(), self.owner.clone());
         let kept = Kept::new(whole, path, self.limit.page_bytes, owner);
-        part.notice(self.keeper.keep(kept).await.as_ref())
+        part.notice(self.keeper.keep(kept).await.as_ref(), !self.owner.read_only)
     }
 }
 

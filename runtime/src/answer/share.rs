@@ -96,7 +96,8 @@ pub fn choose<'a, 's>(
         let next = member(entry);
         if entry.size() > left {
             let can_be_cut = entry.value.kind() != Kind::Scalar && next.least_size() <= left;
-            kept.extend((place == 0 && can_be_cut).then_some(next));
+            let is_needed = place == 0 || cut::wastes(left, room);
+            kept.extend((is_needed && can_be_cut).then_some(next));
             break;
         }
         left -= entry.size();

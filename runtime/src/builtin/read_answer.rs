@@ -13,7 +13,10 @@ pub static TOOL: Tool = Tool {
     params: &[
         Param::of::<String>("answer", "The handle in `_partial`."),
         Param::of::<Option<String>>("path", "JSON Pointer. Default: the largest cut."),
-        Param::of::<Option<i64>>("from", "First item or character; negative from the end."),
+        Param::of::<Option<i64>>(
+            "from",
+            "First item, found line or character; negative from the end.",
+        ),
         Param::of::<Option<usize>>("count", "At most this many. 0 only counts."),
         Param::of::<Option<Vec<String>>>("fields", "Members to keep, such as id, owner/name."),
         Param::of::<Option<Vec<String>>>(

@@ -24,7 +24,7 @@ use rmcp::model;
 pub use class::Class;
 pub use edition::{Edition, Selector};
 pub use entry::{Builtin, Entry, Runner, Style, ToolInfo};
-pub use guide_key::GUIDE_KEY;
+pub use guide_key::{GUIDE_KEY, statement as guide_key_statement};
 pub use kind::Kind;
 pub use listing::{Listing, Visible};
 pub use offers::{Offered, Offers};

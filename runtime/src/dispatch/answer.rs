@@ -53,7 +53,12 @@ impl<'a> Visit<'a> {
         let outcome = outcome.and_then(|response| self.usable(response));
         let outcome = self
             .dispatcher
-            .limited(outcome, self.tool.as_ref(), self.context)
+            .limited(
+                outcome,
+                self.tool.as_ref(),
+                self.record.ending(),
+                self.context,
+            )
             .await;
         if self.started.is_some() {
             let ending = match (self.record.ending(), &outcome) {

@@ -10,9 +10,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::find::Found;
+use super::record::Ending;
 use super::{Dispatcher, unparsed};
 use crate::answer::{self, Fitter, Owner, Query};
-use crate::catalog::Visible;
+use crate::catalog::{Visible, guide_key_statement};
 use crate::tool::output::failure;
 use crate::{Context, Outcome};
 
@@ -20,15 +21,24 @@ impl Dispatcher {
     /// `outcome`, or its first part. `tool` is the one that gave it, if that is known.
     pub(super) async fn limited(
         &self,
-        outcome: Outcome,
+        mut outcome: Outcome,
         tool: Option<&Found>,
+        ending: Option<Ending>,
         context: &Context,
     ) -> Outcome {
         let entry = tool.map(|tool| &*tool.entry);
         let limit = self.catalog.style().limit(entry);
-        let Some(limit) = limit.filter(|limit| answer::exceeds(&outcome, limit.bytes)) else {
+        let Some(mut limit) = limit.filter(|limit| answer::exceeds(&outcome, limit.bytes)) else {
             return outcome;
         };
+        let is_refusal = matches!(ending, Some(Ending::Refused | Ending::Denied));
+        if is_refusal {
+            // A refusal starts with its reason.
+            limit.newest_last = false;
+            if let Some(key) = entry.and_then(|entry| entry.guide_key.as_deref()) {
+                repeat_guide_key(&mut outcome, key);
+            }
+        }
         let listed = tool.filter(|tool| tool.is_known);
         let fitter = Fitter {
             keeper: &self.settings.answers,
@@ -36,7 +46,7 @@ impl Dispatcher {
             owner: Owner {
                 subject: subject(context).map(str::to_owned),
                 tool: listed.map(|tool| tool.entry.info.name().to_owned()),
-                read_only: entry.is_some_and(|entry| entry.info.is_read_only()),
+                read_only: is_refusal || entry.is_some_and(|entry| entry.info.is_read_only()),
             },
             schema: entry.and_then(|entry| entry.info.definition.output_schema.as_deref()),
         };
@@ -74,7 +84,7 @@ impl Dispatcher {
             false => ErrorData::deserialize(&whole).map(Err),
         };
         let fitted = match outcome {
-            Ok(outcome) => match self.limited(outcome, tool.as_ref(), context).await {
+            Ok(outcome) => match self.limited(outcome, tool.as_ref(), None, context).await {
                 Ok(CallToolResponse::Complete(result)) => json!(result),
                 Ok(_) => whole,
                 Err(error) => json!(error),
@@ -111,6 +121,18 @@ impl Dispatcher {
         match answer::on_bytes(kept.weight, move || kept.page(&query)).await {
             Ok(page) => Ok(CallToolResult::success(vec![ContentBlock::text(page)]).into()),
             Err(refusal) => failure(refusal),
+        }
+    }
+}
+
+/// A guide ends with its key, which a cut would take. A short block of its own stays.
+fn repeat_guide_key(refusal: &mut Outcome, key: &str) {
+    if let Ok(CallToolResponse::Complete(result)) = refusal {
+        let statement = guide_key_statement(key);
+        let mut texts = result.content.iter().filter_map(ContentBlock::as_text);
+        if texts.any(|block| block.text.contains(&statement)) {
+            let reminder = format!("Read the rest of the guide first. {statement}");
+            result.content.push(ContentBlock::text(reminder));
         }
     }
 }

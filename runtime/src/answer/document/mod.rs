@@ -26,13 +26,16 @@ pub struct Document {
 
 impl Document {
     /// JSON if `text` is an object or an array, and otherwise plain text.
-    pub fn new(text: String) -> Self {
-        let is_json = text.trim_ascii_start().starts_with(['{', '['])
-            && serde_json::from_str::<IgnoredAny>(&text).is_ok();
-        match is_json {
-            true => Self::json(text),
-            false => Self::plain(text),
+    pub fn new(mut text: String) -> Self {
+        let json = text.trim_start_matches('\u{feff}');
+        let is_json = json.trim_ascii_start().starts_with(['{', '['])
+            && serde_json::from_str::<IgnoredAny>(json).is_ok();
+        if !is_json {
+            return Self::plain(text);
         }
+        let mark = text.len() - json.len();
+        text.replace_range(..mark, "");
+        Self::json(text)
     }
 
     /// `text` must be valid JSON.

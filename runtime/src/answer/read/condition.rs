@@ -1,10 +1,11 @@
-//! `where` and `find`: the tests that an item must pass.
+//! `where`: the tests that an item must pass.
 
 use std::cmp::Ordering;
 
 use super::field::Field;
-use super::order::Number;
-use super::refusal;
+use super::needle::Needle;
+use super::order::{self, Number};
+use super::{foreign, refusal};
 use crate::answer::document::{Kind, Node};
 use crate::text;
 
@@ -14,13 +15,16 @@ enum Operator {
     Unequal,
     Ranks(&'static [Ordering]),
     Contains,
+    Lacks,
 }
 
 /// Each comes before any that it starts with.
-const OPERATORS: [(&str, Operator); 8] = [
+const OPERATORS: [(&str, Operator); 10] = [
     ("==", Operator::Equal),
     ("=", Operator::Equal),
     ("!=", Operator::Unequal),
+    ("<>", Operator::Unequal),
+    ("!~", Operator::Lacks),
     ("<=", Operator::Ranks(&[Ordering::Less, Ordering::Equal])),
     ("<", Operator::Ranks(&[Ordering::Less])),
     (">=", Operator::Ranks(&[Ordering::Greater, Ordering::Equal])),
@@ -38,7 +42,10 @@ pub struct Condition {
     text: String,
     /// With its quotes, if it has them.
     written: String,
+    is_quoted: bool,
     number: Option<Number>,
+    /// Whether strings are ranked by code point, where they are not both numbers.
+    ranks_text: bool,
     needle: Needle,
 }
 
@@ -65,84 +72,141 @@ impl Condition {
         let Some(((field, written), operator)) = found.next() else {
             return Err(refusal::no_such_field(first.trim(), list));
         };
-        let unquoted = unquote(written.trim()).unwrap_or_else(|| written.to_owned());
+        let unquoted = unquote(written.trim());
+        let is_quoted = unquoted.is_some();
+        let unquoted = unquoted.unwrap_or_else(|| written.to_owned());
+        let number = Number::parse(unquoted.trim());
+        let ranks_text = matches!(operator, Operator::Ranks(_))
+            && match (number.is_some(), is_quoted) {
+                (true, false) => false,
+                (false, true) => true,
+                _ => !order::is_numeric(&field, list),
+            };
         let condition = Self {
             field,
             operator,
-            number: Number::parse(unquoted.trim()),
+            is_quoted,
+            number,
+            ranks_text,
             needle: Needle::new(&unquoted),
             text: unquoted,
             written: written.to_owned(),
         };
+        if let Some(advice) = condition.misreading(list) {
+            return Err(format!(
+                "The condition {} has the value {}, which no item has. {advice} If that value is \
+                 meant, put it in double quotes.",
+                text::quote(text),
+                text::quote(written),
+            ));
+        }
         match condition.misfit(list) {
             Some(value) => Err(format!(
                 "The condition {} compares values of different types. That member holds values \
-                 such as {}.",
+                 such as {}.{}",
                 text::quote(text),
                 text::quote(value.raw()),
+                match value.kind() {
+                    Kind::String => " To compare as text, put the value in double quotes.",
+                    _ => "",
+                },
             )),
             None => Ok(condition),
         }
     }
 
+    /// What to write instead, if the value looks like syntax and no item has it as it stands.
+    fn misreading(&self, list: Node<'_>) -> Option<&'static str> {
+        let advice = foreign::advice(&self.text).filter(|_| !self.is_quoted)?;
+        let is_literal = |value: Node<'_>| match self.operator {
+            Operator::Contains | Operator::Lacks => self.needle.is_within(value),
+            _ => or_an_item(value, |value| self.equals(value)),
+        };
+        let found = self.field.first_in(list, is_literal);
+        found.is_none().then_some(advice)
+    }
+
     /// One of the field's values, if they are all of types that could never pass.
     fn misfit<'a>(&self, list: Node<'a>) -> Option<Node<'a>> {
-        let is_equality = matches!(self.operator, Operator::Equal | Operator::Unequal);
         let literal = self.text.trim();
-        if self.operator == Operator::Contains || is_equality && literal == "null" {
-            return None;
+        let fits = |value: Node<'_>| match (self.operator, value.kind(), value.raw()) {
+            (Operator::Contains | Operator::Lacks, ..) => true,
+            (Operator::Ranks(_), ..) => self.rank(value).is_some(),
+            _ if literal == "null" => true,
+            (.., "null") => false,
+            (.., "true" | "false") => matches!(literal, "true" | "false"),
+            (_, Kind::String, _) => true,
+            (_, Kind::Scalar, _) => self.number.is_some(),
+            _ => literal.starts_with(['[', '{']),
+        };
+        let fitting = self.field.first_in(list, |value| or_an_item(value, fits));
+        let is_telling = |value: Node<'_>| !matches!(value.raw(), "null" | "[]");
+        match fitting {
+            Some(_) => None,
+            None => self.field.first_in(list, is_telling),
         }
-        let fits = |value: Node<'_>| match (value.kind(), value.raw()) {
-            (Kind::String, _) => true,
-            (Kind::Scalar, "true" | "false") => is_equality && matches!(literal, "true" | "false"),
-            (Kind::Scalar, _) => self.number.is_some(),
-            _ => is_equality && literal.starts_with(['[', '{']),
-        };
-        let values = || {
-            self.field
-                .values(list)
-                .filter(|value| value.raw() != "null")
-        };
-        values().next().filter(|_| !values().any(fits))
     }
 
     pub fn holds(&self, item: Node<'_>) -> bool {
-        let value = self.field.of(item);
+        let any = |test: &dyn Fn(Node<'_>) -> bool| {
+            let found = self.field.first(item, |value| or_an_item(value, test));
+            found.is_some()
+        };
+        // A member that is missing counts as `null`.
+        let is_equal = || {
+            any(&|value| self.equals(value))
+                || self.text.trim() == "null" && self.field.of(item).is_none()
+        };
+        let contains = || any(&|value| self.needle.is_within(value));
         match self.operator {
-            Operator::Equal => self.equals(value),
-            Operator::Unequal => !self.equals(value),
-            Operator::Contains => value.is_some_and(|value| self.needle.is_within(value)),
+            Operator::Equal => is_equal(),
+            Operator::Unequal => !is_equal(),
+            Operator::Contains => contains(),
+            Operator::Lacks => !contains(),
             Operator::Ranks(passing) => {
-                let rank = value.and_then(|value| self.rank(value));
-                rank.is_some_and(|rank| passing.contains(&rank))
+                any(&|value| self.rank(value).is_some_and(|rank| passing.contains(&rank)))
             }
         }
     }
 
-    /// A member that is missing counts as `null`.
-    fn equals(&self, value: Option<Node<'_>>) -> bool {
-        match value {
-            Some(value) if value.kind() == Kind::String => {
-                let text = value.decoded();
-                text == self.text || text == self.written
-            }
-            Some(value) if self.rank(value) == Some(Ordering::Equal) => true,
-            _ => value.map_or("null", Node::raw) == self.text.trim(),
+    fn equals(&self, value: Node<'_>) -> bool {
+        if value.kind() != Kind::String {
+            return self.rank(value) == Some(Ordering::Equal) || value.raw() == self.text.trim();
         }
+        let text = value.decoded();
+        // By their digits, since a string may have more of them than a number can hold.
+        let is_same_number = || unpadded(&text) == unpadded(self.text.trim());
+        text == self.text
+            || text == self.written
+            || !self.is_quoted && self.number.is_some() && is_same_number()
     }
 
     fn rank(&self, value: Node<'_>) -> Option<Ordering> {
+        let as_numbers = || {
+            self.number
+                .and_then(|own| Some(Number::of(value)?.cmp(&own)))
+        };
         match value.kind() {
-            Kind::String => {
-                let text = value.decoded();
-                let as_numbers = self
-                    .number
-                    .and_then(|own| Some(Number::parse(&text)?.cmp(&own)));
-                Some(as_numbers.unwrap_or_else(|| (*text).cmp(&self.text)))
+            Kind::String if self.ranks_text => {
+                as_numbers().or_else(|| Some((*value.decoded()).cmp(&self.text)))
             }
-            Kind::Scalar => Some(Number::parse(value.raw())?.cmp(&self.number?)),
-            _ => None,
+            _ => as_numbers(),
         }
+    }
+}
+
+/// Whether `value` passes, or is a list with an item that does.
+fn or_an_item(value: Node<'_>, passes: impl Fn(Node<'_>) -> bool) -> bool {
+    passes(value) || value.kind() == Kind::Array && value.entries(0).any(|item| passes(item.value))
+}
+
+/// A decimal number without the zeros that end its fraction.
+fn unpadded(number: &str) -> &str {
+    match number.split_once('.') {
+        Some((_, fraction)) if fraction.bytes().all(|byte| byte.is_ascii_digit()) => {
+            number.trim_end_matches('0').trim_end_matches('.')
+        }
+        _ => number,
     }
 }
 
@@ -165,33 +229,4 @@ fn readings(text: &str) -> Vec<(&str, Operator, &str)> {
 fn unquote(text: &str) -> Option<String> {
     let single = || Some(text.strip_prefix('\'')?.strip_suffix('\'')?.to_owned());
     serde_json::from_str(text).ok().or_else(single)
-}
-
-/// Text to look for in any letter case.
-pub struct Needle(String);
-
-impl Needle {
-    pub fn new(text: &str) -> Self {
-        Self(fold_case(text))
-    }
-
-    pub fn is_in(&self, text: &str) -> bool {
-        fold_case(text).contains(&self.0)
-    }
-
-    /// Whether a string or a scalar anywhere in `value` has it. Keys do not count, since every item
-    /// has the same ones.
-    pub fn is_within(&self, value: Node<'_>) -> bool {
-        value.leaves().any(|leaf| self.is_in(&leaf.decoded()))
-    }
-}
-
-fn fold_case(text: &str) -> String {
-    match text.is_ascii() {
-        true => text.to_ascii_lowercase(),
-        // By way of upper case, so that `ß` meets `SS` and a final sigma any other.
-        false => (text.chars().flat_map(char::to_uppercase))
-            .flat_map(char::to_lowercase)
-            .collect(),
-    }
 }

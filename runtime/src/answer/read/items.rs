@@ -1,9 +1,9 @@
 //! A page of an array's items, or of an object's members.
 
-use super::condition::{Condition, Needle};
+use super::condition::Condition;
 use super::order::Order;
-use super::projection::Projection;
-use super::{Counts, Request, next};
+use super::projection::Choice;
+use super::{Counts, Request, next, refusal};
 use crate::answer::cut::{self, Cut, Cutter, Part};
 use crate::answer::document::{Document, Entry, Kind, Node};
 use crate::answer::pointer::{self, Pointer};
@@ -21,10 +21,10 @@ pub fn page(request: &Request<'_>) -> Result<String, String> {
             "Give at most {MOST_CONDITIONS} conditions and {MOST_FIELDS} fields."
         ));
     }
-    let projection = Projection::new(&query.fields, node)?;
+    let choice = Choice::new(&query.fields, node)?;
     let of = node.len();
     let order = query.order().map(|sort| Order::parse(sort, node));
-    let (order, passes) = (order.transpose()?, passes(request)?);
+    let (order, passes) = (order.transpose()?, passes(request, &choice)?);
     let matched = (passes.as_ref()).map_or(of, |all| all.iter().filter(|&&it| it).count());
     let from = query.start(matched);
     let matches = node
@@ -42,7 +42,7 @@ pub fn page(request: &Request<'_>) -> Result<String, String> {
 
     let (mut items, mut cuts, mut shown) = (String::new(), String::new(), 0);
     for entry in entries.take(query.most()) {
-        let projected = projection.as_ref().map(|fields| fields.of(entry.value));
+        let projected = choice.of(entry);
         let value = projected.as_deref().unwrap_or(entry.value.raw());
         if items.len() + 1 + entry.label.len() + value.len() <= request.room() {
             items.extend([if shown > 0 { "," } else { "" }, entry.label, value]);
@@ -73,21 +73,28 @@ pub fn page(request: &Request<'_>) -> Result<String, String> {
     Ok(counts.followed_by(&[&cuts, r#""items":"#, open, &items, close]))
 }
 
-/// Whether each entry passes `where` and `find`. It is `None` if neither is given.
-fn passes(request: &Request<'_>) -> Result<Option<Vec<bool>>, String> {
+/// Whether each entry passes `where`, `find` and `choice`. It is `None` if all must.
+fn passes(request: &Request<'_>, choice: &Choice) -> Result<Option<Vec<bool>>, String> {
     let Request { query, node, .. } = *request;
     let conditions = query.conditions.iter();
     let conditions = conditions.map(|condition| Condition::parse(condition, node));
     let (conditions, needle) = (conditions.collect::<Result<Vec<_>, _>>()?, query.needle());
+    let is_found = |entry: Entry<'_>| needle.as_ref().is_none_or(|it| it.is_in_entry(entry));
     let passes = |entry: Entry<'_>| {
-        let is_found = |needle: &Needle| {
-            request.is_object() && needle.is_in(&entry.name()) || needle.is_within(entry.value)
-        };
-        conditions.iter().all(|test| test.holds(entry.value))
-            && needle.as_ref().is_none_or(is_found)
+        choice.includes(entry)
+            && conditions.iter().all(|test| test.holds(entry.value))
+            && is_found(entry)
     };
-    let filters = !conditions.is_empty() || needle.is_some();
-    Ok(filters.then(|| node.entries(0).map(passes).collect()))
+    let filters = !conditions.is_empty() || needle.is_some() || choice.is_of_record();
+    let passing: Option<Vec<_>> = filters.then(|| node.entries(0).map(passes).collect());
+    if let (Some(find), Some(passing)) = (&query.find, &passing)
+        && !passing.contains(&true)
+        && let Some(refusal) = refusal::only_a_name(find, node)
+        && !node.entries(0).any(is_found)
+    {
+        return Err(refusal);
+    }
+    Ok(passing)
 }
 
 /// An item that is too large for a page, cut to fill one.

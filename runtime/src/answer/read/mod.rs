@@ -2,7 +2,9 @@
 
 mod condition;
 mod field;
+mod foreign;
 mod items;
+mod needle;
 mod order;
 mod projection;
 mod refusal;
@@ -89,7 +91,7 @@ fn resolve<'a>(document: &'a Document, path: &str) -> Result<(Node<'a>, Pointer)
 }
 
 impl Query {
-    /// Where the page starts among `total` items or characters.
+    /// Where the page starts among `total` items, lines or characters.
     fn start(&self, total: usize) -> usize {
         let distance = usize::try_from(self.from.unsigned_abs()).unwrap_or(usize::MAX);
         match self.from < 0 {
@@ -108,9 +110,9 @@ impl Query {
     }
 
     /// `find`, unless it is blank.
-    fn needle(&self) -> Option<condition::Needle> {
+    fn needle(&self) -> Option<needle::Needle> {
         let find = self.find.as_deref().filter(|find| !find.is_empty());
-        find.map(condition::Needle::new)
+        find.map(needle::Needle::new)
     }
 }
 

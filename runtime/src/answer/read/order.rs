@@ -2,14 +2,17 @@
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
+use std::collections::HashSet;
 
 use super::field::Field;
 use crate::answer::document::{Entry, Kind, Node};
 
+/// How many different values of a field decide whether it holds numbers.
+const SAMPLED: usize = 256;
+
 pub struct Order {
     field: Field,
     descends: bool,
-    /// Whether every value spells a number, as the ids and prices of many APIs do in strings.
     is_numeric: bool,
 }
 
@@ -27,13 +30,10 @@ enum Key<'a> {
 impl Order {
     pub fn parse(text: &str, list: Node<'_>) -> Result<Self, String> {
         let field = Field::new(text.strip_prefix(['-', '+']).unwrap_or(text), list)?;
-        let is_number = |value: Node<'_>| Number::parse(&value.decoded()).is_some();
-        let is_numeric =
-            (field.values(list)).all(|value| value.raw() == "null" || is_number(value));
         Ok(Self {
-            field,
+            is_numeric: is_numeric(&field, list),
             descends: text.starts_with('-'),
-            is_numeric,
+            field,
         })
     }
 
@@ -58,7 +58,7 @@ impl Order {
     fn key<'a>(&self, entry: Entry<'a>) -> Option<Key<'a>> {
         let value = self.field.of(entry.value)?;
         match self.is_numeric {
-            true => Number::parse(&value.decoded()).map(Key::Number),
+            true => Number::of(value).map(Key::Number),
             false => Key::of(value),
         }
     }
@@ -73,10 +73,24 @@ impl Order {
     }
 }
 
+/// Whether at least half of the different values of `field` are numbers or spell them, as the ids
+/// and prices of many APIs do. The rest then stand for none, as `n/a` does, however often they come.
+pub fn is_numeric(field: &Field, list: Node<'_>) -> bool {
+    let mut seen = HashSet::new();
+    let values = list.entries(0).filter_map(|item| field.of(item.value));
+    let different =
+        values.filter(|value| !matches!(value.raw(), "null" | r#""""#) && seen.insert(value.raw()));
+    let (numbers, others): (Vec<_>, Vec<_>) =
+        (different.take(SAMPLED)).partition(|&value| Number::of(value).is_some());
+    !numbers.is_empty() && numbers.len() >= others.len()
+}
+
 impl<'a> Key<'a> {
     fn of(value: Node<'a>) -> Option<Self> {
         match (value.kind(), value.raw()) {
-            (Kind::String, _) => Some(Self::String(value.decoded())),
+            (Kind::String, _) => {
+                Some(Number::of(value).map_or_else(|| Self::String(value.decoded()), Self::Number))
+            }
             (Kind::Scalar, raw @ ("true" | "false")) => Some(Self::Bool(raw == "true")),
             (Kind::Scalar, raw) => Number::parse(raw).map(Self::Number),
             _ => Some(Self::Other),
@@ -92,6 +106,11 @@ pub struct Number {
 }
 
 impl Number {
+    /// The number that `value` is, or that it spells.
+    pub fn of(value: Node<'_>) -> Option<Self> {
+        Self::parse(value.decoded().trim())
+    }
+
     pub fn parse(text: &str) -> Option<Self> {
         // Rust also reads `inf` and `NaN`, which are words here.
         let has_digits = text.contains(|char: char| char.is_ascii_digit());

@@ -1,5 +1,7 @@
 //! Refusals that say what exists.
 
+use std::iter;
+
 use crate::answer::document::{Kind, Node};
 use crate::answer::pointer::{self, Pointer};
 use crate::text;
@@ -10,6 +12,7 @@ const NAMES_ROOM: usize = 900;
 /// How far into the items, and into how many of them, names are gathered.
 const LEVELS: usize = 3;
 const SAMPLED: usize = 2000;
+const SAMPLED_WITHIN: usize = 4;
 const MOST_NAMES: usize = 200;
 
 pub fn place(at: &Pointer) -> String {
@@ -47,9 +50,41 @@ pub fn no_such_path(parent: Node<'_>, at: &Pointer, name: &str) -> String {
 }
 
 pub fn no_such_field(text: &str, list: Node<'_>) -> String {
+    if list.kind() == Kind::Object && list.child(text).is_some() {
+        return format!(
+            "{} is a member of this one object. Read it with `fields`, or give `where` and `sort` \
+             the path of a list.",
+            text::quote(text),
+        );
+    }
     let names = field_names(list);
     let (known, suggestion) = (as_known(&names), suggestion(text, &names));
     format!("No item has {}. {known}{suggestion}", text::quote(text))
+}
+
+pub fn no_such_member(text: &str, record: Node<'_>) -> String {
+    let names = names_in(iter::once(record));
+    format!(
+        "This object has no {}. It has: {}.{}",
+        text::quote(text),
+        listed(&names, names.len()),
+        suggestion(text, &names),
+    )
+}
+
+/// For a `find` that no value has, if it is the name of a member.
+pub fn only_a_name(find: &str, list: Node<'_>) -> Option<String> {
+    let is_it = |name: &String| name.rsplit('/').next() == Some(find);
+    let name = field_names(list).into_iter().find(is_it)?;
+    let is_number = find.parse::<usize>().is_ok();
+    (!is_number).then(|| {
+        format!(
+            "No value contains {}, but a member has that name. For the items that have it, use \
+             `where` with {}.",
+            text::quote(find),
+            text::quote(&format!("{name}!=null")),
+        )
+    })
 }
 
 pub fn known_fields(list: Node<'_>) -> String {
@@ -67,21 +102,27 @@ fn as_known(names: &[String]) -> String {
 
 /// The fields of the first items of `list`, the shallowest first.
 fn field_names(list: Node<'_>) -> Vec<String> {
-    let items = list.entries(0).take(SAMPLED);
-    let mut level: Vec<_> = items.map(|item| (String::new(), item.value)).collect();
+    names_in(list.entries(0).take(SAMPLED).map(|item| item.value))
+}
+
+fn names_in<'a>(items: impl Iterator<Item = Node<'a>>) -> Vec<String> {
+    let mut level: Vec<_> = items.map(|item| (String::new(), item)).collect();
     let mut names = Vec::new();
     for _ in 0..LEVELS {
         let mut below = Vec::new();
         for (prefix, value) in level {
-            let most = if value.kind() == Kind::Array {
-                4
-            } else {
-                MOST_NAMES
+            let most = match value.kind() {
+                Kind::Array => SAMPLED_WITHIN,
+                _ => MOST_NAMES,
             };
             for entry in value.entries(0).take(most) {
                 let name = prefix.clone() + &pointer::escape(text::cut(&entry.name(), 100));
-                if entry.value.kind() == Kind::Object && below.len() < SAMPLED {
-                    below.push((format!("{name}/"), entry.value));
+                let listed = (entry.value.kind() == Kind::Array).then(|| entry.value.entries(0));
+                let listed = listed.into_iter().flatten().take(SAMPLED_WITHIN);
+                for inner in iter::once(entry).chain(listed) {
+                    if inner.value.kind() == Kind::Object && below.len() < SAMPLED {
+                        below.push((format!("{name}/"), inner.value));
+                    }
                 }
                 if names.len() == MOST_NAMES {
                     return names;

@@ -1,9 +1,14 @@
-//! A page of text, counted in characters.
+//! A page of text, counted in characters, or in lines under `find`.
 
 use serde_json::Value;
 
+use super::needle::Needle;
 use super::{Counts, Request, next, refusal};
-use crate::answer::document::{Kind, Text};
+use crate::answer::document::Kind;
+use crate::json;
+
+/// What a page of found lines takes for its own members, beyond the frame of every page.
+const LINES_FRAME: usize = 48;
 
 pub fn page(request: &Request<'_>) -> Result<String, String> {
     let Request { query, node, .. } = *request;
@@ -15,34 +20,72 @@ pub fn page(request: &Request<'_>) -> Result<String, String> {
         ));
     }
 
-    let whole = node.text();
-    let found = query.needle().map(|needle| {
-        let all = node.decoded();
-        let lines = all.split_inclusive('\n').filter(|line| needle.is_in(line));
-        lines.fold((String::new(), 0), |(text, count), line| {
-            (text + line, count + 1)
-        })
-    });
-    let of = whole.len();
-    let (text, matched) = match &found {
-        Some((lines, count)) => (Text::plain(lines), *count),
-        None => (whole, of),
-    };
-
-    let from = query.start(text.len());
-    let shown = fitting(text.chars(from).take(query.most()), request.room());
-    let counts = Counts {
-        path: request.at.as_str(),
-        of,
-        matched,
-        from,
-        next: next(from, shown.chars().count(), text.len()),
+    let (counts, members, text) = match query.needle() {
+        Some(needle) => found_lines(request, &needle),
+        None => characters(request),
     };
     let flag = match node.kind() {
         Kind::String => "",
         _ => r#""json":true,"#,
     };
-    Ok(counts.followed_by(&[flag, r#""text":"#, &Value::from(shown).to_string()]))
+    let text = Value::from(text).to_string();
+    Ok(counts.followed_by(&[flag, &members, r#""text":"#, &text]))
+}
+
+/// A page's counts, any further members as JSON, and its text.
+type Page<'a> = (Counts<'a>, String, String);
+
+fn characters<'a>(request: &'a Request<'_>) -> Page<'a> {
+    let (query, text) = (request.query, request.node.text());
+    let (of, from) = (text.len(), query.start(text.len()));
+    let shown = fitting(text.chars(from).take(query.most()), request.room());
+    let counts = Counts {
+        path: request.at.as_str(),
+        of,
+        matched: of,
+        from,
+        next: next(from, shown.chars().count(), of),
+    };
+    (counts, String::new(), shown)
+}
+
+fn found_lines<'a>(request: &'a Request<'_>, needle: &Needle) -> Page<'a> {
+    let all = request.node.decoded();
+    let (mut found, mut of, mut start) = (Vec::new(), 0, 0);
+    for line in all.split_inclusive('\n') {
+        found.extend(needle.is_in(line).then_some((start, line)));
+        start += line.chars().count();
+        of += 1;
+    }
+
+    let from = request.query.start(found.len());
+    let mut room = request.room() - LINES_FRAME;
+    let (mut text, mut starts, mut flag) = (String::new(), Vec::new(), "");
+    for &(start, line) in found[from..].iter().take(request.query.most()) {
+        if let Some(left) = room.checked_sub(json::size(&(start, line))) {
+            text.push_str(line);
+            starts.push(start);
+            room = left;
+            continue;
+        }
+        if starts.is_empty() {
+            // A character takes at most 6 bytes, so most of the room is left for the match.
+            let skipped = needle.position(line).unwrap_or(0).saturating_sub(room / 16);
+            text = fitting(line.chars().skip(skipped), room);
+            starts.push(start + skipped);
+            flag = r#""excerpt":true,"#;
+        }
+        break;
+    }
+    let counts = Counts {
+        path: request.at.as_str(),
+        of,
+        matched: found.len(),
+        from,
+        next: next(from, starts.len(), found.len()),
+    };
+    let members = format!(r#"{flag}"starts":{},"#, Value::from(starts));
+    (counts, members, text)
 }
 
 /// As many of `chars` as fit `room` bytes once escaped, up to a line end if one is near.

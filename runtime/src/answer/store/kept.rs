@@ -16,6 +16,7 @@ pub struct Owner {
     /// The tool that answered, which the reader must still be able to see. A name that no list
     /// has cannot be hidden, and is not noted.
     pub tool: Option<String>,
+    /// Whether the call changed nothing, so that it is safe to repeat.
     pub read_only: bool,
 }
 

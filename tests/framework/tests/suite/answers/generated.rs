@@ -71,7 +71,7 @@ fn within(rng: &mut Rng, bytes: usize, depth: usize) -> Value {
     let member = |at| {
         let key = match rng.u16(..400) {
             0 => text(rng, 3_000),
-            ..200 => KEYS[rng.usize(..KEYS.len())].into(),
+            1..200 => KEYS[rng.usize(..KEYS.len())].into(),
             _ => format!("key {at}"),
         };
         (key, part(rng, at))

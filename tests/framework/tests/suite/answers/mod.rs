@@ -1,12 +1,15 @@
 //! Answer limits: first parts, `read_answer`, and where answers are kept.
 
+mod filling;
 mod first_parts;
 mod generated;
+mod loose_queries;
 mod owners;
 mod queries;
 mod rebuilding;
 #[cfg(feature = "redis")]
 mod redis;
+mod refused_calls;
 mod schemas;
 mod sizes;
 mod stores;

@@ -124,7 +124,10 @@ impl Answer {
         if let Some(needed) = result.needed_input() {
             return Err(needed);
         } else if result.is_error() {
-            return Err(format!("it reports an error: {}", text.trim()));
+            return Err(match text.trim() {
+                "" => "it reports an error, and gives no reason".into(),
+                text => format!("it reports an error: {text}"),
+            });
         }
         let structured = result
             .structured()

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::io;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 use toolguide_audit::live::{Arguments, CallResult, Client};
 use toolguide_audit::render::counted;
@@ -50,9 +50,18 @@ impl Args {
                 client.call(&self.tool, &arguments, progress)
             })?;
 
+        let text = text(&result);
         match self.format {
-            PlainFormat::Text => output::print(&text(&result))?,
+            PlainFormat::Text => output::print(&text)?,
             PlainFormat::Json => output::print_json(&result)?,
+        }
+        let content = &result.value()["content"];
+        ensure!(
+            content.is_array() || content.is_null(),
+            "the result's `content` is not a list, so clients refuse it; `--format json` shows it"
+        );
+        if result.is_error() && text.trim().is_empty() {
+            output::warn("the tool reports an error, and gives no reason");
         }
         let needed = result.needed_input();
         needed.iter().for_each(|needed| output::warn(needed));

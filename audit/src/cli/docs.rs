@@ -6,7 +6,7 @@ use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use toolguide_audit::docs::{self, Detail, END, START};
+use toolguide_audit::docs::{self, Detail, END, START, TITLE};
 use toolguide_audit::escape::{shorten, terminal};
 
 use super::source::SourceArgs;
@@ -62,10 +62,17 @@ fn check(path: &Path, reference: &str) -> Result<(String, bool)> {
         return Ok((format!("{}\n", no_place(&terminal(&name))), true));
     };
     let first_line = file[..place.start].lines().count() + 1;
-    let message = match first_difference(&file[place], reference) {
+    let is_full = |text: &str| text.lines().any(|line| line.trim_end() == TITLE);
+    let found = &file[place];
+    let hint = match (is_full(found), is_full(reference)) {
+        (false, true) if !found.trim().is_empty() => ". It looks like a summary: add --summary",
+        (true, false) => ". It is a full reference: leave out --summary",
+        _ => "",
+    };
+    let message = match first_difference(found, reference) {
         None => return Ok((format!("{} is up to date\n", terminal(&name)), false)),
         Some((index, found, wanted)) => format!(
-            "{}:{}: the tool reference is out of date; to rewrite it, use --update\n  has:    {}\n  wanted: {}\n",
+            "{}:{}: the tool reference is out of date; to rewrite it, use --update{hint}\n  has:    {}\n  wanted: {}\n",
             terminal(&name),
             first_line + index,
             terminal(&shorten(found, 200)),

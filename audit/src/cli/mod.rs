@@ -16,6 +16,7 @@ mod ui;
 
 use std::process::ExitCode;
 
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Parser, Subcommand};
 use toolguide_audit::escape;
 use toolguide_audit::render::BAD;
@@ -64,8 +65,26 @@ on the line:
 
 Exit codes: 0 fine, 1 a check failed, 2 unusable input or usage.";
 
+/// A word too many is most often a server's command that lacks its `--`.
+fn parse() -> Cli {
+    Cli::try_parse().unwrap_or_else(|mut error| {
+        let says = |kind| error.get(kind).map(ToString::to_string).unwrap_or_default();
+        if error.kind() == ErrorKind::UnknownArgument
+            && !says(ContextKind::InvalidArg).starts_with('-')
+            && says(ContextKind::Usage).contains("[-- <COMMAND>")
+        {
+            let tip = "to start a server, put `--` before its command";
+            error.insert(
+                ContextKind::Suggested,
+                ContextValue::StyledStrs(vec![tip.into()]),
+            );
+        }
+        error.exit()
+    })
+}
+
 pub fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let outcome = match parse().command {
         Command::List(args) => args.run(),
         Command::Audit(args) => args.run(),
         Command::Diff(args) => args.run(),

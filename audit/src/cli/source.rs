@@ -158,9 +158,12 @@ impl LiveArgs {
 }
 
 fn read_file(path: &std::path::Path) -> Result<Manifest> {
-    use toolguide_audit::manifest::Error::Encoding;
+    use toolguide_audit::manifest::Error::{Encoding, Syntax};
     match File::open(path).map(Manifest::read) {
         Ok(Err(error @ Encoding)) => bail!("{error}. If it is a server, put `--` before it"),
+        Ok(Err(error @ Syntax { .. })) if path.extension().is_none_or(|it| it != "json") => {
+            bail!("{error}. If it is a server, put `--` before its command")
+        }
         Ok(read) => Ok(read?),
         Err(error) if error.kind() == io::ErrorKind::NotFound => {
             bail!("no such file. A URL starts with http:// or https://, and a command follows `--`")

@@ -129,6 +129,13 @@ impl Entry<'_> {
             let only = own.iter().filter(|sentence| !other.contains(sentence));
             only.map(|sentence| (mark, sentence.clone())).collect()
         };
-        [only('-', &old, &new), only('+', &new, &old)].concat()
+        let differing = [only('-', &old, &new), only('+', &new, &old)].concat();
+        match differing.is_empty() {
+            true => vec![(
+                '=',
+                "The same sentences, spaced or ordered otherwise.".into(),
+            )],
+            false => differing,
+        }
     }
 }

@@ -16,6 +16,8 @@ use crate::{Manifest, Tool, sentences};
 pub const START: &str = "<!-- toolguide:start -->";
 /// The line that closes it.
 pub const END: &str = "<!-- toolguide:end -->";
+/// The heading that a full reference has, and a summary lacks.
+pub const TITLE: &str = "## Tools";
 
 const NOTICE: &str = "<!-- Written by `toolguide docs`. Edit the tools, not this text. -->";
 
@@ -36,7 +38,7 @@ pub fn reference(manifest: &Manifest, detail: Detail) -> Result<String, NotOneSe
     tools.sort_by_key(|entry| entry.order);
     let mut blocks = vec![NOTICE.to_owned()];
     if detail == Detail::Full {
-        blocks.push("## Tools".into());
+        blocks.push(TITLE.into());
     }
     blocks.push(format!("{}.", counted(tools.len(), "tool")));
     if !tools.is_empty() {
@@ -101,8 +103,14 @@ fn paragraphs(blocks: &[String]) -> String {
 pub fn place(file: &str) -> Option<Range<usize>> {
     let mut offset = 0;
     let mut start = None;
+    let mut fence: Option<&str> = None;
     for line in file.split_inclusive('\n') {
         match (line.trim(), start) {
+            (text, None) if fence.is_some() => {
+                fence =
+                    fence.filter(|open| fence_of(text) != Some(text) || !text.starts_with(open));
+            }
+            (text, None) if fence_of(text).is_some() => fence = fence_of(text),
             (START, None) => start = Some(offset + line.len()),
             (END, Some(start)) => return Some(start..offset),
             _ => {}
@@ -111,6 +119,14 @@ pub fn place(file: &str) -> Option<Range<usize>> {
     }
     let is_all_ours = file.trim().is_empty() || file.trim_start().starts_with(NOTICE);
     (start.is_none() && is_all_ours).then_some(0..file.len())
+}
+
+/// The run of marks with which `line` opens or closes a block of code. Markers in one are examples.
+fn fence_of(line: &str) -> Option<&str> {
+    let mark = line.chars().next().filter(|it| matches!(it, '`' | '~'))?;
+    let rest = line.trim_start_matches(mark);
+    let run = &line[..line.len() - rest.len()];
+    (run.len() >= 3 && !(mark == '`' && rest.contains('`'))).then_some(run)
 }
 
 fn tool_blocks(tool: &Tool) -> Vec<String> {

@@ -163,7 +163,10 @@ impl Error {
             _ => Self::Refused {
                 method,
                 code: error["code"].as_i64().unwrap_or_default(),
-                message,
+                message: match &error["data"] {
+                    Value::Null => message,
+                    data => format!("{message}: {}", excerpt(&data.to_string())),
+                },
             },
         }
     }

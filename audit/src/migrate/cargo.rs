@@ -6,6 +6,8 @@ use super::manifest::{Manifest, is_inherited, requirement};
 use super::project::Project;
 use super::{Dependency, Error};
 
+const RUST: &str = env!("CARGO_PKG_RUST_VERSION");
+
 /// The features of rmcp that are gone, and what takes the place of each.
 const RMCP_FEATURES: [(&str, Option<&str>); 6] = [
     ("transport-sse-server", None),
@@ -67,7 +69,12 @@ pub fn edit(
             add(workspace, &shared, for_all);
             entry = InlineTable::from_iter([("workspace", true)]);
         }
-        add_beside_rmcp(&mut project.manifests[package], entry);
+        let manifest = &mut project.manifests[package];
+        add_beside_rmcp(manifest, entry);
+        if manifest.rust.is_some() && manifest.rust < requirement(&toml_edit::value(RUST)) {
+            let text = format!("toolguide needs Rust {RUST}; raise `rust-version`");
+            manifest.notes.push(("rust-version".into(), text));
+        }
     }
     Ok(added)
 }
@@ -92,6 +99,15 @@ fn raise_versions(manifest: &mut Manifest, keys: &[String]) {
                 "toolguide uses the registry's rmcp 3; use that too, or `[patch]` it with this one";
             notes.push((name.into(), text.into()));
         } else if !is_inherited(entry) && (entry.get("git").is_some() || !allows_rmcp(entry)) {
+            let lost = match entry.get("git") {
+                Some(_) => Some(
+                    "came from git, and is now the registry's 3.17; if that was a fork, `[patch]` it in",
+                ),
+                None => is_pinned(entry).then_some(
+                    "was pinned, and is now 3.17 or later, which toolguide needs; check why it was",
+                ),
+            };
+            notes.extend(lost.map(|text| (name.into(), format!("{name} {text}"))));
             set_version(entry, "3.17");
         }
     }
@@ -110,9 +126,12 @@ fn raise_versions(manifest: &mut Manifest, keys: &[String]) {
 
 /// Whether Cargo can choose one rmcp for this entry and for toolguide.
 fn allows_rmcp(entry: &Item) -> bool {
-    let is_pinned = |text: &str| text.starts_with(['=', '~']);
+    requirement(entry).is_some_and(|it| it >= (3, 17) || it.0 == 3 && !is_pinned(entry))
+}
+
+fn is_pinned(entry: &Item) -> bool {
     let text = entry.as_str().or_else(|| entry.get("version")?.as_str());
-    requirement(entry).is_some_and(|it| it >= (3, 17) || it.0 == 3 && !text.is_some_and(is_pinned))
+    text.is_some_and(|text| text.starts_with(['=', '~']))
 }
 
 fn set_version(entry: &mut Item, version: &str) {

@@ -19,6 +19,9 @@ pub enum Error {
     /// No package at or below this path depends on rmcp.
     #[error("no package in {0} depends on rmcp; name the folder of the server's Cargo.toml")]
     NoServer(PathBuf),
+    /// This manifest gives rmcp this other name.
+    #[error("{0} renames rmcp to `{1}`; call it `rmcp` there and in the code, and run again")]
+    Renamed(PathBuf, String),
     /// A package inherits an old rmcp from the workspace in this folder.
     #[error("the workspace sets an old rmcp for all its members; run `toolguide migrate {0}`")]
     Inherited(PathBuf),

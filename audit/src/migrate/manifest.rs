@@ -17,6 +17,8 @@ pub struct Manifest {
     pub document: DocumentMut,
     /// The rmcp that the package's code is written for, if it uses rmcp.
     pub rmcp: Option<Version>,
+    /// The oldest Rust that it promises to build with.
+    pub rust: Option<Version>,
     /// The index of the manifest whose `[workspace]` it is in, if that is part of the project.
     pub workspace: Option<usize>,
     /// Things to do by hand, each with a word that finds its line.
@@ -35,6 +37,7 @@ impl Manifest {
             original,
             document,
             rmcp: None,
+            rust: None,
             workspace: None,
             notes: Vec::new(),
         })
@@ -61,6 +64,7 @@ impl Manifest {
             let inside = workspace.and_then(|it| all.iter().position(|own| own.path == it.path));
             let manifest = &mut all[index];
             manifest.workspace = inside;
+            manifest.rust = manifest.rust_version(workspace);
             manifest.rmcp = manifest.rmcp_version(workspace);
             if let (Some(workspace), None) = (workspace, inside)
                 && manifest.entry("rmcp").is_some_and(is_inherited)
@@ -111,6 +115,29 @@ impl Manifest {
         self.tables()
             .iter()
             .find_map(|keys| self.table(keys)?.get(name))
+    }
+
+    /// The error for an rmcp that goes by another name, which the code's paths would not show.
+    pub fn renamed_rmcp(&self) -> Option<Error> {
+        let shared = vec!["workspace".into(), "dependencies".into()];
+        self.tables().iter().chain([&shared]).find_map(|keys| {
+            let mut entries = self.table(keys)?.as_table_like()?.iter();
+            let (name, _) =
+                entries.find(|(_, it)| it.get("package").and_then(Item::as_str) == Some("rmcp"))?;
+            Some(Error::Renamed(self.path.clone(), name.into()))
+        })
+    }
+
+    fn rust_version(&self, workspace: Option<&Self>) -> Option<Version> {
+        let mut entry = self.document.get("package")?.get("rust-version")?;
+        if is_inherited(entry) {
+            entry = workspace?
+                .document
+                .get("workspace")?
+                .get("package")?
+                .get("rust-version")?;
+        }
+        requirement(entry)
     }
 
     pub fn depends_on(&self, other: &Self) -> bool {

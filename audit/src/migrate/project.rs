@@ -40,7 +40,8 @@ impl Project {
             root,
         };
         if project.manifests.iter().all(|it| it.rmcp.is_none()) {
-            return Err(Error::NoServer(path.into()));
+            let renamed = project.manifests.iter().find_map(Manifest::renamed_rmcp);
+            return Err(renamed.unwrap_or_else(|| Error::NoServer(path.into())));
         }
         for file in files {
             if file.extension().is_some_and(|it| it == "rs") {
@@ -70,8 +71,15 @@ impl Project {
         }
         let text = fs::read_to_string(&real).map_err(Error::io("read", &path));
         let is_needed = !may_be_data || text.as_ref().is_ok_and(|text| text.contains("rmcp"));
-        match text.and_then(|text| Source::parse(real, text, package, is_test)) {
+        let text = match text {
+            Err(error) if is_needed => return Err(error),
+            Err(_) => return Ok(()),
+            Ok(text) => text,
+        };
+        match Source::parse(real, text.clone(), package, is_test) {
             Ok(source) => self.sources.push(source),
+            // What `include!` reads may be one expression.
+            Err(_) if syn::parse_str::<syn::Expr>(&text).is_ok() => {}
             Err(error) if is_needed => return Err(error),
             // Such as a fixture that is broken on purpose.
             Err(_) => {}

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::ops::Range;
 use std::path::PathBuf;
 
-use proc_macro2::TokenTree;
+use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::spanned::Spanned;
 use syn::{Item, ItemImpl};
@@ -45,7 +45,11 @@ impl Source {
         is_test: bool,
     ) -> Result<Self, Error> {
         let ast = syn::parse_file(&text).map_err(|error| {
-            Error::Syntax(path.clone(), error.span().start().line, error.to_string())
+            let reason = match text.parse::<TokenStream>() {
+                Ok(_) => error.to_string(),
+                Err(_) => "a bracket, a quote or a comment has no partner".into(),
+            };
+            Error::Syntax(path.clone(), error.span().start().line, reason)
         })?;
         Ok(Self {
             path,
@@ -89,21 +93,41 @@ impl Source {
         format!("{name} near line {line}")
     }
 
-    /// The line comments between a node's tokens.
-    pub fn comments(&self, node: &(impl Spanned + ToTokens)) -> Vec<&str> {
+    /// The comments between a node's tokens.
+    pub fn comments(&self, node: &impl ToTokens) -> Vec<&str> {
+        self.comments_in(node, self.range(node))
+    }
+
+    fn comments_in(
+        &self,
+        node: &impl ToTokens,
+        Range { mut start, end }: Range<usize>,
+    ) -> Vec<&str> {
         let literals = tokens(node)
             .into_iter()
             .filter(|it| matches!(it, TokenTree::Literal(_)));
         let literals: Vec<_> = literals.map(|it| self.range(&it)).collect();
-        let Range { mut start, end } = self.range(node);
         let mut comments = Vec::new();
-        while let Some(at) = self.text[start..end].find("//").map(|at| start + at) {
-            let line = self.text[at..end].lines().next().unwrap_or_default();
+        while let Some(at) = self.text[start..end].find('/').map(|at| start + at) {
+            let comment = comment_at(&self.text[at..end]);
             let literal = literals.iter().find(|it| it.contains(&at));
-            comments.extend(literal.is_none().then_some(line));
-            start = literal.map_or(at + line.len(), |it| it.end);
+            comments.extend(comment.filter(|_| literal.is_none()));
+            start = literal.map_or(at + comment.map_or(1, str::len), |it| it.end.min(end));
         }
         comments
+    }
+
+    /// Replaces a part of `node`. The comments in that part go before the new text.
+    pub fn replacement(&self, node: &impl ToTokens, range: Range<usize>, text: &str) -> Edit {
+        let comments = self.comments_in(node, range.clone()).into_iter();
+        let kept = comments
+            .filter(|it| !text.contains(it))
+            .map(|it| match it.starts_with("//") {
+                true => format!("{it}\n{}", self.indent(range.start)),
+                false => format!("{it} "),
+            });
+        let text = kept.collect::<String>() + text;
+        Edit::new(range, text)
     }
 
     /// Whether a block is compiled only for tests.
@@ -276,4 +300,21 @@ fn back(patches: &[Patch], at: usize) -> usize {
 fn after_blank_line(text: &str) -> Option<&str> {
     let (line, rest) = text.split_once('\n')?;
     line.trim().is_empty().then_some(rest)
+}
+
+/// The comment that `text` starts with.
+fn comment_at(text: &str) -> Option<&str> {
+    if text.starts_with("//") {
+        return text.lines().next();
+    }
+    let (mut depth, mut at) = (0, 0);
+    loop {
+        match text.as_bytes().get(at..at + 2) {
+            Some(b"/*") => (depth, at) = (depth + 1, at + 2),
+            _ if depth == 0 => return (at > 0).then(|| &text[..at]),
+            Some(b"*/") => (depth, at) = (depth - 1, at + 2),
+            Some(_) => at += 1,
+            None => return None,
+        }
+    }
 }

@@ -8,7 +8,7 @@ use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
 use syn::{
     Attribute, Block, Expr, ExprLit, GenericArgument, ImplItem, ImplItemFn, Item, ItemImpl, Lit,
-    Macro, Meta, Pat, Path, PathArguments, Signature, Stmt, Token, Type,
+    Macro, Meta, Pat, Path, PathArguments, PathSegment, Signature, Stmt, Token, Type,
 };
 
 /// What a walk reports. A node comes after what is in it.
@@ -191,15 +191,19 @@ pub fn last(path: &Path) -> String {
 /// The path of a type, and the types between its angle brackets.
 pub fn type_parts(ty: &Type) -> Option<(&Path, Vec<&Type>)> {
     let Type::Path(ty) = ty else { return None };
+    Some((&ty.path, type_arguments(ty.path.segments.last()?)))
+}
+
+pub fn type_arguments(segment: &PathSegment) -> Vec<&Type> {
     let mut types = Vec::new();
-    if let PathArguments::AngleBracketed(generics) = &ty.path.segments.last()?.arguments {
+    if let PathArguments::AngleBracketed(generics) = &segment.arguments {
         for argument in &generics.args {
             if let GenericArgument::Type(ty) = argument {
                 types.push(ty);
             }
         }
     }
-    Some((&ty.path, types))
+    types
 }
 
 pub fn expr_path(expr: &Expr) -> Option<&Path> {

@@ -105,3 +105,29 @@ fn an_older_server_may_exit_on_discover_or_ignore_it() {
             .says("image/png");
     }
 }
+
+#[test]
+fn no_failure_is_silent() {
+    let error = json!({"code": -32602, "message": "no", "data": {"why": "must be even"}});
+    for (key, answer, code, said) in [
+        ("error", error, 2, "must be even"),
+        (
+            "result",
+            json!({"content": [], "isError": true}),
+            1,
+            "gives no reason",
+        ),
+        ("result", json!({"content": "plain"}), 2, "not a list"),
+    ] {
+        let mock = Mock::start(move |request| match request.method() {
+            "server/discover" => request.answer(json!({"supportedVersions": ["2026-07-28"]})),
+            "tools/list" => request.answer(json!({"tools": []})),
+            _ => response(
+                200,
+                &[],
+                json!({"jsonrpc": "2.0", "id": request.body["id"], key: answer}),
+            ),
+        });
+        run(&format!("call t {}", mock.url)).exits(code).says(said);
+    }
+}

@@ -127,3 +127,11 @@ fn all_and_json_keep_every_row_of_a_repeated_change() {
     let report: Value = serde_json::from_str(&run(&old, &new, &["--format json"]).1).unwrap();
     assert_eq!(report["changes"].as_array().unwrap().len(), 9);
 }
+
+#[test]
+fn a_description_that_only_moves_its_sentences_says_so() {
+    let folder = Folder::new()
+        .with("old", r#"[{"name": "t", "description": "One. Two."}]"#)
+        .with("new", r#"[{"name": "t", "description": "Two.\n\nOne."}]"#);
+    folder.run("diff old new").says("The same sentences");
+}

@@ -130,3 +130,24 @@ fn a_file_with_no_place_for_the_reference_is_left_alone() {
         assert_eq!(folder.read("README.md"), text);
     }
 }
+
+#[test]
+fn markers_in_a_block_of_code_are_an_example() {
+    let pair = "<!-- toolguide:start -->\n<!-- toolguide:end -->\n";
+    let example = format!("````md\n```\n{pair}````\n~~~\n{pair}~~~\n");
+    let folder = Folder::new()
+        .with("one", ONE)
+        .with("R.md", format!("{example}{pair}"));
+    folder.run("docs one --summary --update R.md").exits(0);
+    assert!(
+        folder
+            .read("R.md")
+            .strip_prefix(&example)
+            .unwrap()
+            .contains("1 tool.")
+    );
+    folder
+        .run("docs one --check R.md")
+        .exits(1)
+        .says("add --summary");
+}

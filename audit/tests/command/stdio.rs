@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{column, pipe, run};
+use crate::support::{Folder, column, pipe, run};
 
 #[test]
 fn every_page_is_read_from_the_sdk_in_either_era() {
@@ -172,5 +172,16 @@ fn no_process_is_left_after_a_timeout_or_an_interrupt() {
             };
             assert!(soon(&is_gone), "{pid} is still running");
         }
+    }
+}
+
+#[test]
+fn a_command_without_its_dashes_is_told_so() {
+    let folder = Folder::new().with("server.py", "import sys");
+    for line in ["list python3 server.py", "list server.py"] {
+        folder
+            .run(line)
+            .exits(2)
+            .says("put `--` before its command");
     }
 }

@@ -169,7 +169,7 @@ impl Pair {
         // Most edits change nothing, so odd seeds go on until one does.
         let mut new = old.clone();
         let mut now = was.clone();
-        for _ in 0..if seed % 2 == 0 { 2 } else { 8 } {
+        for _ in 0..if seed.is_multiple_of(2) { 2 } else { 8 } {
             edit(rng, &mut new);
             now = jsonschema::validator_for(&new).unwrap();
             if values

@@ -295,7 +295,7 @@ fn a_malformed_keyword_does_not_stop_the_proof() {
 
 #[test]
 fn notes_on_a_parameter_are_warnings() {
-    let old = arguments(r#"{"description":"Rows.","default":1,"nullable":true}"#);
+    let old = arguments(r#"{"description":"Rows.","default":1,"odd":true}"#);
     let new = arguments(r#"{"description":"Pages.","default":2,"format":"int32","title":"P"}"#);
     let expected = [
         "default_changed p",
@@ -327,4 +327,38 @@ fn a_dropped_null_hides_no_other_break() {
     ));
     assert_eq!(found[..2], ["null_dropped p", "type_narrowed p.all[]"]);
     assert!(found.contains(&"type_narrowed q".into()), "{found:?}");
+}
+
+#[test]
+fn another_way_to_say_optional_is_no_warning() {
+    for (old, new) in [
+        (
+            r#"{"type":"string","default":null}"#,
+            r#"{"type":"string"}"#,
+        ),
+        (
+            r#"{"type":"string","nullable":true}"#,
+            r#"{"type":["string","null"]}"#,
+        ),
+        (r#"{"enum":[1],"nullable":true}"#, r#"{"enum":[1,null]}"#),
+        (
+            r#"{"allOf":[{"type":"string"}],"nullable":true}"#,
+            r#"{"type":["string","null"]}"#,
+        ),
+    ] {
+        let found = lines(&diff_schemas(&arguments(old), &arguments(new)));
+        assert!(
+            found.iter().all(|it| it.starts_with("schema_rewritten")),
+            "{old}: {found:?}"
+        );
+    }
+    let old = arguments(r#"{"type":"string","nullable":true}"#);
+    let new = arguments(r#"{"type":"string"}"#);
+    assert_eq!(lines(&diff_schemas(&old, &new)), ["null_dropped p"]);
+}
+
+#[test]
+fn a_reference_to_a_missing_definition_says_so() {
+    let diff = diff_schemas(&arguments("{}"), &arguments(r##"{"$ref":"#/$defs/Gone"}"##));
+    assert!(diff.changes[0].message.contains("no such definition"));
 }

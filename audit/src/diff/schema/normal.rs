@@ -167,7 +167,13 @@ impl<'a> Reader<'a> {
         if rules.contains_key("not") && (schema["not"] == true || rules["not"] == json!({})) {
             return Value::Bool(false);
         }
+        let is_nullable = !hidden && schema["nullable"] == true;
+        if is_nullable {
+            notes.shift_remove("nullable");
+            allow_null(&mut rules);
+        }
         let spelling = [
+            is_nullable,
             list(&schema["type"]).len() == 1,
             schema.get("const").is_some(),
             schema["required"] == json!([]),
@@ -264,6 +270,27 @@ impl<'a> Reader<'a> {
     fn schemas(&mut self, schemas: &'a Value, base: &'a Value) -> Value {
         let schemas = list(schemas).iter();
         schemas.map(|schema| self.schema(schema, base)).collect()
+    }
+}
+
+/// Reads OpenAPI's `nullable: true`, which older generators write for an optional value.
+fn allow_null(rules: &mut Map<String, Value>) {
+    if ["$ref", "allOf", "anyOf", "oneOf"]
+        .iter()
+        .any(|key| rules.contains_key(*key))
+    {
+        let either = json!([std::mem::take(rules), {"type": ["null"]}]);
+        rules.insert("anyOf".into(), either);
+    }
+    for (key, null) in [("type", json!("null")), ("enum", Value::Null)] {
+        if let Some(Value::Array(allowed)) = rules.get_mut(key)
+            && !allowed.contains(&null)
+        {
+            allowed.push(null);
+        }
+    }
+    if let Some(Value::Array(names)) = rules.get_mut("type") {
+        names.sort_by_key(Value::to_string);
     }
 }
 

@@ -109,7 +109,7 @@ pub fn compare<'a>(
         let kind = match walk.role {
             // Generators put the name of a type here. The tool's own title is another key.
             Role::Input if key == "title" && field.is_empty() => Kind::SchemaRewritten,
-            Role::Input => input_kind(key, &now),
+            Role::Input => input_kind(key, &was, &now),
             Role::Output => output_kind(key, &was, &now),
         };
         walk.report(change(kind, key, &field, &was, &now));
@@ -117,9 +117,11 @@ pub fn compare<'a>(
     is_readable
 }
 
-fn input_kind(key: &str, now: &[&Value]) -> Kind {
+fn input_kind(key: &str, was: &[&Value], now: &[&Value]) -> Kind {
     match key {
         "description" => Kind::ParameterDescriptionChanged,
+        // It says only that the parameter may be left out.
+        "default" if was.iter().chain(now).all(|it| it.is_null()) => Kind::SchemaRewritten,
         "default" => Kind::DefaultChanged,
         "format" if now.is_empty() => Kind::ConstraintWidened,
         "format" => Kind::FormatChanged,
@@ -170,13 +172,18 @@ fn change(kind: Kind, key: &str, field: &str, was: &[&Value], now: &[&Value]) ->
         ([], _) if is_routine => Some(format!("`{key}` is now set.")),
         _ => None,
     };
+    let is_local = |note: &&Value| note.as_str().is_some_and(|it| it.starts_with('#'));
+    let dangles = was.iter().chain(now).any(is_local);
     let [was, now] = [was, now].map(|notes| {
         let shown: Vec<_> = notes.iter().take(8).map(|note| show(note)).collect();
         (!shown.is_empty()).then(|| shown.join(" and "))
     });
     let mut message = was_now(key, was, now);
     if key == "$ref" {
-        message += " A reference that leads outside the schema is not followed.";
+        message += match dangles {
+            true => " The reference leads nowhere: the schema has no such definition.",
+            false => " A reference that leads outside the schema is not followed.",
+        };
     }
     Change {
         gist,

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use syn::{Attribute, Fields, Item, Type};
+use syn::{Attribute, Field, Fields, Item, Type};
 use toolguide_rules::check_param_name;
 
 use super::Reason;
@@ -74,7 +74,10 @@ pub fn needs_lenient(index: &Index, source: &Source, ty: &Type) -> Result<bool, 
             if !seen.insert(std::ptr::from_ref(item)) {
                 continue;
             }
-            let (attrs, types) = parts(item);
+            let (attrs, fields) = parts(item);
+            fields
+                .iter()
+                .try_for_each(|field| check_shown(field, &name))?;
             for attr in attrs {
                 if attr.path().is_ident("serde") || attr.path().is_ident("schemars") {
                     check_pattern(source.code(attr), &name)?;
@@ -82,10 +85,30 @@ pub fn needs_lenient(index: &Index, source: &Source, ty: &Type) -> Result<bool, 
                 }
             }
             lenient |= index.implements(&name, &["Deserialize", "JsonSchema"]);
-            left.extend(types.into_iter().flat_map(words).map(|word| (source, word)));
+            let alias = match item {
+                Item::Type(alias) => Some(&*alias.ty),
+                _ => None,
+            };
+            let types = fields.iter().map(|field| &field.ty).chain(alias);
+            left.extend(types.flat_map(words).map(|word| (source, word)));
         }
     }
     Ok(lenient)
+}
+
+/// toolguide passes on only the keys that the schema has.
+fn check_shown(field: &Field, owner: &str) -> Result<(), Reason> {
+    let skips = |tool: &str| {
+        let mut attrs = field.attrs.iter().filter(|attr| mentions(attr, tool));
+        attrs.any(|attr| mentions(attr, "skip") || mentions(attr, "skip_deserializing"))
+    };
+    match &field.ident {
+        Some(name) if skips("schemars") && !skips("serde") => Err(format!(
+            "`{owner}` reads `{name}`, which its schema hides, so toolguide would drop it; \
+             remove `#[schemars(skip)]`"
+        )),
+        _ => Ok(()),
+    }
 }
 
 fn check_pattern(attr: &str, owner: &str) -> Result<(), Reason> {
@@ -101,8 +124,8 @@ fn check_pattern(attr: &str, owner: &str) -> Result<(), Reason> {
     }
 }
 
-/// Every attribute in a type's definition, and the types that it holds.
-fn parts(item: &Item) -> (Vec<&Attribute>, Vec<&Type>) {
+/// Every attribute in a type's definition, and its fields.
+fn parts(item: &Item) -> (Vec<&Attribute>, Vec<&Field>) {
     let (mut attrs, fields): (Vec<_>, Vec<_>) = match item {
         Item::Struct(item) => (item.attrs.iter().collect(), item.fields.iter().collect()),
         Item::Enum(item) => {
@@ -113,9 +136,8 @@ fn parts(item: &Item) -> (Vec<&Attribute>, Vec<&Type>) {
                 variants().flat_map(|it| &it.fields).collect(),
             )
         }
-        Item::Type(alias) => return (Vec::new(), vec![&alias.ty]),
         _ => Default::default(),
     };
     attrs.extend(fields.iter().flat_map(|field| &field.attrs));
-    (attrs, fields.iter().map(|field| &field.ty).collect())
+    (attrs, fields)
 }

@@ -1,8 +1,10 @@
 //! Code that calls a tool's method itself, as tests and other tools do.
 
+use std::ops::Range;
+
 use syn::Expr;
 
-use super::index::{Index, callee};
+use super::index::{Index, callee, locals};
 use super::server::Server;
 use super::tool::Tool;
 use crate::migrate::source::Source;
@@ -124,4 +126,27 @@ pub fn rewrite<'a>(index: &Index, tools: impl Iterator<Item = (&'a Server<'a>, &
             }
         });
     }
+}
+
+/// The patterns in `source` to which a `let` binds the result of one of `tools`.
+pub fn patterns(index: &Index, source: &Source, tools: &[(&Server, &Tool)]) -> Vec<Range<usize>> {
+    let mut patterns = Vec::new();
+    source.walk(|node, scope| {
+        let (Some(call), Node::Expr(expr), Some((_, body))) =
+            (Call::of(node, scope), node, scope.function)
+        else {
+            return;
+        };
+        if tools
+            .iter()
+            .any(|(server, tool)| call.arguments(index, source, scope, server, tool).is_some())
+        {
+            let at = source.range(expr).start;
+            let local = locals(body)
+                .into_iter()
+                .find(|it| source.range(*it).contains(&at));
+            patterns.extend(local.map(|it| source.range(&it.pat)));
+        }
+    });
+    patterns
 }

@@ -75,10 +75,7 @@ impl<'a> Finder<'_, 'a> {
     /// A factory such as `Counter::new`.
     fn constructor(&self, path: &Expr) -> Found<'a> {
         let owner = callee(expr_path(path)?, self.scope).0?;
-        let server = self
-            .servers
-            .iter()
-            .find(|it| it.is(self.index, self.source, &owner))?;
+        let server = self.named(&owner)?;
         let text = format!(
             "|| {}().{METHOD}().into_handler(){EXPECT}",
             self.source.code(path)

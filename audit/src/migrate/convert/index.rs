@@ -9,10 +9,15 @@ use syn::{Block, Expr, FnArg, Item, ItemImpl, Local, Member, Pat, ReturnType, Si
 use crate::migrate::names::type_name;
 use crate::migrate::project::Project;
 use crate::migrate::source::Source;
-use crate::migrate::syntax::{Scope, expr_path, items, last, mentions, methods, tail, type_parts};
+use crate::migrate::syntax::{
+    Scope, expr_path, is_variable, items, last, mentions, methods, tail, type_parts,
+};
 
 /// Types and constructors that stand for the value inside them.
 const WRAPPERS: [&str; 7] = ["Arc", "Box", "Ok", "Option", "Rc", "Result", "Some"];
+
+/// The name given to an `impl Trait` or a `dyn Trait`.
+pub const OPAQUE: &str = "impl";
 
 pub struct Index<'a> {
     pub project: &'a Project,
@@ -134,7 +139,10 @@ impl<'a> Index<'a> {
                 .or_else(|| of(&it.expr)),
             Expr::Tuple(it) if it.elems.is_empty() => Some("()".into()),
             Expr::Struct(it) => named(last(&it.path), this),
-            Expr::Field(it) => self.field(source, &of(&it.base)?, &it.member),
+            Expr::Field(it) => {
+                let owner = of(&it.base)?;
+                head(self.field(source, &owner, &it.member)?, Some(owner))
+            }
             Expr::MethodCall(call) => {
                 let receiver = of(&call.receiver)?;
                 let method = self.function(Some(&receiver), &call.method.to_string());
@@ -162,16 +170,49 @@ impl<'a> Index<'a> {
         }
     }
 
-    fn field(&self, user: &Source, owner: &str, member: &Member) -> Option<String> {
-        self.types(user, owner).iter().find_map(|(_, item)| {
+    /// Whether `expr` is an `Arc`, out of which nothing can be moved.
+    pub fn is_arc(&self, source: &Source, expr: &Expr, scope: Scope) -> bool {
+        let is_arc = |expr: &Expr| self.is_arc(source, expr, scope);
+        let gives_arc = |function: &Function| mentions(&function.sig.output, "Arc");
+        match expr {
+            Expr::Await(it) => is_arc(&it.base),
+            Expr::Try(it) => is_arc(&it.expr),
+            Expr::Paren(it) => is_arc(&it.expr),
+            Expr::Block(it) => tail(&it.block).is_some_and(is_arc),
+            Expr::Field(it) => (self.type_of(source, &it.base, scope))
+                .and_then(|owner| self.field(source, &owner, &it.member))
+                .is_some_and(|ty| mentions(ty, "Arc")),
+            Expr::MethodCall(call) => match call.method.to_string().as_str() {
+                "clone" | "expect" | "to_owned" | "unwrap" => is_arc(&call.receiver),
+                name => (self.type_of(source, &call.receiver, scope))
+                    .and_then(|owner| self.function(Some(&owner), name))
+                    .is_some_and(gives_arc),
+            },
+            Expr::Call(call) => expr_path(&call.func).is_some_and(|path| {
+                let (owner, name) = callee(path, scope);
+                owner.as_deref() == Some("Arc") && name != "unwrap_or_clone"
+                    || self
+                        .function(owner.as_deref(), &name)
+                        .is_some_and(gives_arc)
+            }),
+            _ if is_variable(expr, "self") => (scope.function)
+                .and_then(|(sig, _)| sig.receiver())
+                .is_some_and(|it| mentions(it, "Arc")),
+            _ => match binding(source, expr, scope) {
+                Some(Binding::Typed(ty)) => mentions(ty, "Arc"),
+                Some(Binding::Value(value)) => is_arc(value),
+                None => false,
+            },
+        }
+    }
+
+    fn field(&self, user: &Source, owner: &str, member: &Member) -> Option<&'a Type> {
+        self.types(user, owner).into_iter().find_map(|(_, item)| {
             let Item::Struct(item) = item else {
                 return None;
             };
             let mut fields = item.fields.members().zip(&item.fields);
-            head(
-                &fields.find(|(it, _)| it == member)?.1.ty,
-                Some(owner.into()),
-            )
+            Some(&fields.find(|(it, _)| it == member)?.1.ty)
         })
     }
 }
@@ -211,7 +252,7 @@ fn named(word: String, this: Option<String>) -> Option<String> {
 fn head(ty: &Type, this: Option<String>) -> Option<String> {
     match ty {
         Type::Reference(it) => return head(&it.elem, this),
-        Type::ImplTrait(_) => return Some("impl".into()),
+        Type::ImplTrait(_) | Type::TraitObject(_) => return Some(OPAQUE.into()),
         _ => {}
     }
     let (path, inner) = type_parts(ty)?;
@@ -227,8 +268,8 @@ pub enum Binding<'a> {
     Value(&'a Expr),
 }
 
-/// What the last `let` before a variable, or else its parameter, says of it.
-pub fn binding<'a>(source: &Source, variable: &Expr, scope: Scope<'a>) -> Option<Binding<'a>> {
+/// Every `let` in `body`, each after those inside it.
+pub fn locals(body: &Block) -> Vec<&Local> {
     struct Locals<'a>(Vec<&'a Local>);
     impl<'a> Visit<'a> for Locals<'a> {
         fn visit_local(&mut self, local: &'a Local) {
@@ -236,13 +277,18 @@ pub fn binding<'a>(source: &Source, variable: &Expr, scope: Scope<'a>) -> Option
             self.0.push(local);
         }
     }
+    let mut locals = Locals(Vec::new());
+    locals.visit_block(body);
+    locals.0
+}
+
+/// What the last `let` before a variable, or else its parameter, says of it.
+pub fn binding<'a>(source: &Source, variable: &Expr, scope: Scope<'a>) -> Option<Binding<'a>> {
     let (sig, body) = scope.function?;
     let word = expr_path(variable)?.get_ident()?;
     let (name, at) = (word.to_string(), source.range(word).start);
-    let mut locals = Locals(Vec::new());
-    locals.visit_block(body);
     let binds = |it: &&Local| source.range(&it.semi_token).end <= at && mentions(&it.pat, &name);
-    match locals.0.into_iter().rfind(binds) {
+    match locals(body).into_iter().rfind(binds) {
         Some(Local {
             pat: Pat::Type(it), ..
         }) => Some(Binding::Typed(&it.ty)),

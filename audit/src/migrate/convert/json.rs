@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use syn::Item;
 
+use super::callers;
 use super::index::Index;
 use super::plan::Plan;
 use crate::migrate::imports;
@@ -93,18 +94,24 @@ fn helper(index: &Index) -> Option<String> {
 
 impl Swap {
     pub fn rewrite(&self, index: &Index, plans: &[Plan]) {
+        let tools = plans
+            .iter()
+            .flat_map(|plan| plan.converted().map(|it| (plan.server, it)));
+        let tools: Vec<_> = tools.filter(|(_, it)| it.output.is_json).collect();
         for source in index
             .project
             .sources
             .iter()
             .filter(|it| it.text.contains("Json"))
         {
-            let tools = plans.iter().flat_map(Plan::converted);
-            let tools = tools.filter(|it| it.output.is_json && it.block.source.path == source.path);
             match self {
                 Self::Everywhere => qualify(index, source, None, swap_imports(source)),
                 Self::InConvertedTools => {
-                    let within: Vec<_> = tools.map(|tool| source.range(tool.method)).collect();
+                    let own = tools
+                        .iter()
+                        .filter(|(_, it)| it.block.source.path == source.path);
+                    let mut within = callers::patterns(index, source, &tools);
+                    within.extend(own.map(|(_, tool)| source.range(tool.method)));
                     qualify(index, source, Some(&within), false);
                 }
             }

@@ -79,13 +79,11 @@ fn annotations(source: &Source, attr: &Attribute, all: &Meta) -> Result<Edit, Re
     }
     let range = source.range(all);
     let gap = source.gap(range.start);
-    let comments: String = (source.comments(all).iter())
-        .map(|comment| format!("{comment}\n{}", source.indent(range.start)))
-        .collect();
-    Ok(match keys.is_empty() {
-        true => source.removal(range),
-        false => Edit::new(range, comments + &keys.join(&format!(",{gap}"))),
-    })
+    let mut edit = source.replacement(all, range.clone(), &keys.join(&format!(",{gap}")));
+    if keys.is_empty() {
+        edit.range = source.removal(range).range;
+    }
+    Ok(edit)
 }
 
 /// Adds a key after the last one.

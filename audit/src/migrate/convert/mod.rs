@@ -5,6 +5,7 @@
 
 mod arguments;
 mod attributes;
+mod bypass;
 mod callers;
 mod entry;
 mod factory;

@@ -1,12 +1,14 @@
 //! What is decided about one server before anything is edited.
 
-use super::callers;
+use toolguide_rules::GUIDE_TOOL;
+
 use super::entry::Selector;
 use super::index::Index;
 use super::routing::Routing;
 use super::server::Server;
 use super::sites::Sites;
 use super::tool::Tool;
+use super::{Reason, callers, keys};
 
 pub struct Plan<'a> {
     pub server: &'a Server<'a>,
@@ -19,13 +21,13 @@ pub struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     pub fn new(index: &Index<'a>, server: &'a Server<'a>, all: &[Server], sites: &Sites) -> Self {
-        let name = &server.name;
-        let is_served = server.handler.is_some() && sites.serves(server);
-        let routing = match server.handler.filter(|_| is_served) {
-            Some(handler) => Routing::read(index, server, handler),
-            None => Err(format!(
-                "no place that serves `{name}` was found; call `.serve(…)` on one directly"
-            )),
+        let obstacle = reserved_name(server).or_else(|| sites.obstacle(server));
+        let is_served = server.handler.is_some() && obstacle.is_none();
+        let routing = match (obstacle, server.handler) {
+            (None, Some(handler)) => Routing::read(index, server, handler),
+            (obstacle, _) => {
+                Err(obstacle.unwrap_or_else(|| format!("`{}` is no `ServerHandler`", server.name)))
+            }
         };
         let mut tools = Tool::read_all(index, server);
         for tool in &mut tools {
@@ -59,4 +61,12 @@ impl<'a> Plan<'a> {
     pub fn converted(&self) -> impl Iterator<Item = &Tool<'a>> {
         self.tools.iter().filter(|tool| tool.converts())
     }
+}
+
+/// toolguide does not start with a second guide tool, even a wrapped one.
+fn reserved_name(server: &Server) -> Option<Reason> {
+    let mut tools = server.blocks.iter().flat_map(|block| block.tools());
+    tools
+        .any(|(method, attr)| keys::name(method, attr).eq_ignore_ascii_case(GUIDE_TOOL))
+        .then(|| format!("toolguide serves a `{GUIDE_TOOL}` of its own; rename this server's"))
 }

@@ -1,14 +1,15 @@
 //! The places that hand a handler to one of rmcp's transports.
 
-use syn::{Expr, ExprMethodCall, FnArg};
+use syn::{Expr, ExprMethodCall, Signature};
 
+use super::Reason;
 use super::entry::METHOD;
-use super::finder::{Finder, Found};
-use super::index::{Function, Index, callee};
+use super::finder::{Finder, Found, handler_bound};
+use super::index::{Index, callee};
 use super::server::Server;
 use crate::migrate::edits::Edit;
 use crate::migrate::source::Source;
-use crate::migrate::syntax::{Node, expr_path, last, type_parts, words};
+use crate::migrate::syntax::{Node, expr_path, last, type_arguments, type_parts};
 
 /// rmcp's functions whose first argument is a handler.
 const SERVING: [&str; 4] = [
@@ -21,14 +22,30 @@ const SERVING: [&str; 4] = [
 /// rmcp's types that name the handler that they serve.
 const HOLDING: [&str; 2] = ["StreamableHttpService", "RunningService"];
 
+const TEST: &str = "this test uses rmcp's handler, which has no converted tool; \
+                    give it `into_toolguide().into_handler()`";
+
 pub struct Sites<'a>(Vec<Site<'a>>);
 
 struct Site<'a> {
     source: &'a Source,
+    at: usize,
     server: &'a Server<'a>,
     in_test: bool,
-    /// There are none where toolguide serves it already.
-    edits: Vec<Edit>,
+    /// Empty where toolguide serves it already, and `None` where no edit would make it.
+    edits: Option<Vec<Edit>>,
+}
+
+/// What an expression hands over to be served.
+#[derive(Clone, Copy)]
+enum Handed<'e> {
+    /// The receiver of `into_toolguide`.
+    Converted(&'e Expr),
+    /// The receiver of this call of `serve`.
+    Receiver(&'e ExprMethodCall),
+    Value(&'e Expr),
+    /// A factory, and whether it can fail.
+    Factory(&'e Expr, bool),
 }
 
 impl<'a> Sites<'a> {
@@ -36,22 +53,27 @@ impl<'a> Sites<'a> {
         let mut sites = Vec::new();
         for source in &index.project.sources {
             source.walk(|node, scope| {
-                if let Node::Expr(expr) = node {
-                    let found = Finder {
-                        index,
-                        servers,
-                        source,
-                        scope,
-                    }
-                    .site(expr);
-                    let in_test = scope.in_test;
-                    sites.extend(found.map(|(server, edits)| Site {
-                        source,
-                        server,
-                        in_test,
-                        edits,
-                    }));
+                let Node::Expr(expr) = node else { return };
+                let finder = Finder {
+                    index,
+                    servers,
+                    source,
+                    scope,
+                };
+                let site = |server, edits| Site {
+                    source,
+                    at: source.range(expr).start,
+                    server,
+                    in_test: scope.in_test,
+                    edits,
+                };
+                let mut bypassed = finder.asked(expr);
+                for handed in finder.handed(expr) {
+                    let (found, others) = finder.site(handed);
+                    sites.extend(found.map(|(server, edits)| site(server, Some(edits))));
+                    bypassed.extend(others);
                 }
+                sites.extend(bypassed.into_iter().map(|server| site(server, None)));
             });
         }
         Self(sites)
@@ -63,24 +85,44 @@ impl<'a> Sites<'a> {
             .filter(move |site| std::ptr::addr_eq(site.server, server))
     }
 
-    pub fn serves(&self, server: &Server) -> bool {
-        self.of(server).any(|site| !site.in_test)
+    /// Why toolguide cannot serve `server` wherever it is served today, if it cannot.
+    pub fn obstacle(&self, server: &Server) -> Option<Reason> {
+        let name = &server.name;
+        let sites = || self.of(server).filter(|site| !site.in_test);
+        match sites().find(|site| site.edits.is_none()) {
+            Some(site) => Some(format!(
+                "the code in {} may use `{name}` through another handler, a pointer or a \
+                 function, and would lose a converted tool; serve a plain `{name}` there, and \
+                 move what a wrapper does to `Server::around`",
+                site.source.place_of(site.at)
+            )),
+            None => sites().next().is_none().then(|| {
+                format!(
+                    "no place that serves `{name}` was found; if another package does, run the \
+                     command on the workspace's root"
+                )
+            }),
+        }
     }
 
     pub fn rewrite(&self, index: &Index, server: &Server) {
-        self.of(server)
-            .for_each(|site| site.source.queue(site.edits.iter().cloned()));
-        let may_name_it = |it: &&Source| {
-            HOLDING
-                .iter()
-                .any(|name| it.text.contains(&format!("{name}<")))
-        };
+        let mut noted = None;
+        for site in self.of(server) {
+            let place = Some((&site.source.path, site.at));
+            match &site.edits {
+                Some(edits) => site.source.queue(edits.iter().cloned()),
+                None if noted == place => {}
+                None => site.source.note_at(site.at, TEST),
+            }
+            noted = place;
+        }
+        let may_name_it = |it: &&Source| HOLDING.iter().any(|name| it.text.contains(name));
         for source in index.project.sources.iter().filter(may_name_it) {
             source.walk(|node, _| {
                 let Node::Path(path) = node else { return };
-                let ty = syn::parse_quote!(#path);
-                let held = type_parts(&ty).filter(|_| HOLDING.contains(&&*last(path)));
-                for ty in held.into_iter().flat_map(|(_, held)| held) {
+                let holders = path.segments.iter();
+                let holders = holders.filter(|it| HOLDING.iter().any(|name| it.ident == name));
+                for ty in holders.flat_map(type_arguments) {
                     if type_parts(ty).is_some_and(|(it, _)| server.is(index, source, &last(it))) {
                         source.replace(ty, "toolguide::Handler");
                     }
@@ -91,42 +133,79 @@ impl<'a> Sites<'a> {
 }
 
 impl<'a> Finder<'_, 'a> {
-    fn site(&self, expr: &Expr) -> Found<'a> {
+    fn handed<'e>(&self, expr: &'e Expr) -> Vec<Handed<'e>> {
         match expr {
             Expr::MethodCall(call) => match (call.method.to_string().as_str(), call.args.len()) {
-                (METHOD, _) => Some((self.server(&call.receiver)?, Vec::new())),
-                ("serve", 1) | ("serve_with_ct", 2) => self.serve(call),
-                ("service_factory" | "with_service" | "with_service_directly", 1) => {
-                    self.factory(&call.args[0], call.method == "service_factory")
+                (METHOD, _) => vec![Handed::Converted(&call.receiver)],
+                ("serve", 1) | ("serve_with_ct", 2) if self.is_rmcps(call) => {
+                    vec![Handed::Receiver(call)]
                 }
-                (name, _) => self.passed_on(name, true, &Vec::from_iter(&call.args)),
+                (name @ ("service_factory" | "with_service" | "with_service_directly"), 1) => {
+                    vec![Handed::Factory(&call.args[0], name == "service_factory")]
+                }
+                (name, _) => {
+                    let methods = self.index.functions(name).iter();
+                    let mut methods = methods.filter(|it| it.sig.receiver().is_some());
+                    let handed = methods.find_map(|it| passed_on(it.sig, 1, call.args.iter()));
+                    handed.unwrap_or_default()
+                }
             },
             Expr::Call(call) => {
-                let (owner, name) = callee(expr_path(&call.func)?, self.scope);
-                let first = call.args.first()?;
+                let (Some(path), Some(first)) = (expr_path(&call.func), call.args.first()) else {
+                    return Vec::new();
+                };
+                let (owner, name) = callee(path, self.scope);
                 match (owner.as_deref(), name.as_str()) {
-                    (Some("StreamableHttpService"), "new") => self.factory(first, true),
-                    (Some("ServiceExt"), "serve" | "serve_with_ct") => self.value(first),
-                    (None, name) if SERVING.contains(&name) => self.value(first),
-                    _ => self.passed_on(&name, false, &Vec::from_iter(&call.args)),
+                    (Some("StreamableHttpService"), "new") => vec![Handed::Factory(first, true)],
+                    (Some("ServiceExt"), "serve" | "serve_with_ct") => vec![Handed::Value(first)],
+                    (None, name) if SERVING.contains(&name) => vec![Handed::Value(first)],
+                    _ => {
+                        let functions = self.index.functions(&name).iter();
+                        let mut functions = functions.filter(|it| it.owner == owner);
+                        let handed =
+                            functions.find_map(|it| passed_on(it.sig, 0, call.args.iter()));
+                        handed.unwrap_or_default()
+                    }
                 }
             }
-            _ => None,
+            _ => Vec::new(),
         }
     }
 
-    fn serve(&self, call: &ExprMethodCall) -> Found<'a> {
+    /// The server that toolguide can take over here, and those that it cannot.
+    fn site(&self, handed: Handed) -> (Found<'a>, Vec<&'a Server<'a>>) {
+        let (value, found) = match handed {
+            Handed::Converted(it) => return (self.server(it).zip(Some(Vec::new())), Vec::new()),
+            Handed::Receiver(call) => (&*call.receiver, self.serve(call)),
+            Handed::Value(it) => (it, self.value(it)),
+            Handed::Factory(it, is_fallible) => (it, self.factory(it, is_fallible)),
+        };
+        let others = match &found {
+            None => self.hidden_in(value),
+            // A handler with no tools of its own may serve those of one that it is made from.
+            Some((outer, _)) if outer.blocks.is_empty() => {
+                let held = self.held(value).into_iter();
+                held.filter(|it| !std::ptr::addr_eq(*it, *outer)).collect()
+            }
+            Some(_) => Vec::new(),
+        };
+        (found, others)
+    }
+
+    /// Whether a call of `serve` is one of `ServiceExt`.
+    fn is_rmcps(&self, call: &ExprMethodCall) -> bool {
         let names = &self.source.names;
         let has_trait = names.imports.iter().any(|it| it.name() == "ServiceExt")
             || names.has_rmcp_glob()
             || names.has_inward_glob();
-        let server = self.unconverted(&call.receiver).filter(|_| has_trait)?;
-        let own = self
-            .index
-            .function(Some(&server.name), &call.method.to_string());
-        if own.is_some_and(|own| own.sig.inputs.len() == call.args.len() + 1) {
-            return None;
-        }
+        let server = self.server(&call.receiver).map(|it| it.name.clone());
+        let owner = server.or_else(|| self.concrete_type(&call.receiver));
+        let own = owner.and_then(|it| self.index.function(Some(&it), &call.method.to_string()));
+        has_trait && own.is_none_or(|own| own.sig.inputs.len() != call.args.len() + 1)
+    }
+
+    fn serve(&self, call: &ExprMethodCall) -> Found<'a> {
+        let server = self.unconverted(&call.receiver)?;
         match self.stdio(call) {
             Some(edits) => Some((server, edits)),
             None => self.value(&call.receiver),
@@ -151,47 +230,18 @@ impl<'a> Finder<'_, 'a> {
         )?);
         Some(edits)
     }
-
-    /// A call of one of the project's functions that takes any handler.
-    fn passed_on(&self, name: &str, is_method: bool, args: &[&Expr]) -> Found<'a> {
-        self.index.functions(name).iter().find_map(|function| {
-            let skipped = usize::from(is_method && function.sig.receiver().is_some());
-            let mut params = function.sig.inputs.iter().skip(skipped).zip(args);
-            params.find_map(
-                |(param, arg)| match (handler_bound(function, param)?, arg) {
-                    (Some(is_fallible), arg) => self.factory(arg, is_fallible),
-                    (None, arg) => self.value(arg),
-                },
-            )
-        })
-    }
 }
 
-/// Whether `param` is any handler. If it is a factory of them, also whether that can fail.
-fn handler_bound(function: &Function, param: &FnArg) -> Option<Option<bool>> {
-    let (FnArg::Typed(param), generics) = (param, &function.sig.generics) else {
-        return None;
-    };
-    let mut bounds: Vec<String> = words(&param.ty).collect();
-    // A factory's bound names the handler's type, which has a bound of its own.
-    for _ in 0..2 {
-        for it in generics
-            .type_params()
-            .filter(|it| bounds.contains(&it.ident.to_string()))
-            .collect::<Vec<_>>()
-        {
-            bounds.extend(words(&it.bounds));
-        }
-        for predicate in generics.where_clause.iter().flat_map(|it| &it.predicates) {
-            if words(predicate)
-                .next()
-                .is_some_and(|name| bounds.contains(&name))
-            {
-                bounds.extend(words(predicate));
-            }
-        }
-    }
-    let has = |word: &str| bounds.iter().any(|it| it == word);
-    (has("ServerHandler") || has("Service") && has("RoleServer"))
-        .then(|| has("Fn").then(|| has("Result")))
+/// The arguments that go to a function of the project as any handler, if there are some.
+fn passed_on<'e>(
+    sig: &Signature,
+    skipped: usize,
+    args: impl Iterator<Item = &'e Expr>,
+) -> Option<Vec<Handed<'e>>> {
+    let params = sig.inputs.iter().skip(skipped).zip(args);
+    let handed = params.filter_map(|(param, arg)| match handler_bound(sig, param)? {
+        Some(is_fallible) => Some(Handed::Factory(arg, is_fallible)),
+        None => Some(Handed::Value(arg)),
+    });
+    Some(Vec::from_iter(handed)).filter(|it| !it.is_empty())
 }

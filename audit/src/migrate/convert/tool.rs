@@ -1,6 +1,6 @@
 //! One `#[tool]` method: its new signature, or the reason that it keeps the old one.
 
-use syn::{Attribute, Expr, FnArg, ImplItemFn, Member, Pat, PatType, ReceiverKind, Type};
+use syn::{Attribute, Expr, FnArg, ImplItemFn, Item, Member, Pat, PatType, ReceiverKind, Type};
 
 use super::entry::Selector;
 use super::index::Index;
@@ -8,6 +8,7 @@ use super::output::{self, Output};
 use super::server::{Block, Server};
 use super::{Reason, arguments, keys};
 use crate::migrate::edits::Edit;
+use crate::migrate::source::Source;
 use crate::migrate::syntax::{
     Node, attribute, is_variable, last, mentions, type_parts, value, walk_body, words,
 };
@@ -91,6 +92,11 @@ impl<'a> Tool<'a> {
                     self.is_lenient = arguments::needs_lenient(index, source, ty)?;
                     self.flatten(param, ty);
                 }
+                (Some(name), _) if is_alias_of_parameters(index, source, name) => {
+                    return Err(format!(
+                        "its arguments are behind the alias `{name}`; write `Parameters<T>` out"
+                    ));
+                }
                 (name, inner) => self.context(param, name, inner.unwrap_or_default())?,
             }
         }
@@ -129,7 +135,7 @@ impl<'a> Tool<'a> {
         };
         let range = source.range(&param.pat).start..source.range(&param.ty).end;
         let text = format!("#[arg(flatten)] {name}: {}", source.code(ty));
-        self.edits.push(Edit::new(range, text));
+        self.edits.push(source.replacement(param, range, &text));
     }
 
     /// For `params: Parameters<T>`, whose body says `params.0`. Gives the new pattern.
@@ -192,6 +198,9 @@ impl<'a> Tool<'a> {
                      .ok_or_else(|| rmcp::ErrorData::invalid_params({missing:?}, None))?"
                 )
             }
+            ("JsonObject", ..) => {
+                return Err("it takes any arguments; name them in a `Parameters<T>`".into());
+            }
             _ => {
                 let ty = source.code(&param.ty);
                 return Err(format!(
@@ -217,7 +226,7 @@ impl<'a> Tool<'a> {
         }
         let range = source.range(&param.pat).start..source.range(&param.ty).end;
         self.edits
-            .push(Edit::new(range, format!("{name}: toolguide::Context")));
+            .push(source.replacement(param, range, &format!("{name}: toolguide::Context")));
         self.takes_context = true;
         Ok(())
     }
@@ -260,4 +269,9 @@ fn unwrapped(pat: &Pat) -> Option<&Pat> {
 
 fn is_name(pat: &Pat) -> bool {
     matches!(pat, Pat::Ident(it) if it.by_ref.is_none() && it.subpat.is_none())
+}
+
+fn is_alias_of_parameters(index: &Index, source: &Source, name: &str) -> bool {
+    let mut meant = index.types(source, name).into_iter();
+    meant.any(|(_, item)| matches!(item, Item::Type(it) if mentions(&it.ty, "Parameters")))
 }

@@ -134,3 +134,39 @@ fn comments_between_any_lines_change_nothing_else() {
         }
     }
 }
+
+#[test]
+fn an_included_expression_is_no_broken_file() {
+    migrate(&package("0.3", NOTES).with("src/table.rs", "[1, 2, 3]")).says("1 of 1");
+    let open = package("0.3", NOTES).with("src/open.rs", "fn f() {");
+    open.run("migrate").exits(2).says("has no partner");
+}
+
+#[test]
+fn what_a_manifest_loses_or_needs_is_said() {
+    for (from, to, code, said) in [
+        (
+            "version = \"3\"",
+            "git = \"file:///fork\"",
+            0,
+            "came from git",
+        ),
+        ("\"3\"", "\"=3.0.0\"", 0, "was pinned"),
+        (
+            "edition",
+            "rust-version = \"1.88\"\nedition",
+            0,
+            "raise `rust-version`",
+        ),
+        (
+            "rmcp = {",
+            "mcp = { package = \"rmcp\",",
+            2,
+            "renames rmcp to `mcp`",
+        ),
+    ] {
+        let manifest = manifest("server", "3").replace(from, to);
+        let folder = package("3", super::forms::SERVER).with("Cargo.toml", manifest);
+        folder.run("migrate").exits(code).says(said);
+    }
+}

@@ -3,7 +3,7 @@
 use super::{migrate, package};
 use crate::support::Folder;
 
-const SERVER: &str = r#"use rmcp::handler::server::{router::tool::ToolRouter, wrapper::Parameters};
+pub const SERVER: &str = r#"use rmcp::handler::server::{router::tool::ToolRouter, wrapper::Parameters};
 use rmcp::{Json, ServerHandler, ServiceExt, tool, tool_handler, tool_router};
 struct Args { id: u32 }
 struct Shop { router: ToolRouter<Self> }
@@ -20,7 +20,7 @@ impl ServerHandler for Shop {}
 async fn main() { Shop::new().serve(transport()).await; }
 "#;
 
-fn edited(from: &str, to: &str) -> String {
+pub fn edited(from: &str, to: &str) -> String {
     assert!(SERVER.contains(from), "{from}");
     SERVER.replacen(from, to, 1)
 }
@@ -64,6 +64,25 @@ fn a_tool_that_would_change_stays_and_is_wrapped() {
             "#[schemars(regex(pattern = \"(?=a)\"))] id: String",
             "",
             "cannot run",
+        ),
+        ("id: u32", "#[schemars(skip)] id: u32", "", "would drop it"),
+        (
+            "id: u32",
+            "id: Id",
+            "struct Id { #[schemars(skip)] n: u8 }",
+            "would drop it",
+        ),
+        (
+            RETURN,
+            "Args>, all: JsonObject) -> String",
+            "",
+            "any arguments",
+        ),
+        (
+            RETURN,
+            "Args>, p: P) -> String",
+            "type P = Parameters<Args>;",
+            "alias `P`",
         ),
         (RETURN, "Args>) -> Json<Vec<u8>>", "", "under `result`"),
         (
@@ -203,8 +222,13 @@ fn json_is_ours_only_where_no_rmcp_tool_needs_it() {
     assert_eq!(whole.read("src/format.rs"), format);
 
     let main = main.replace("\"Odd.\"", "\"Odd.\", local");
-    let part = package("3", &main);
+    let test = "fn f(s: Shop) { let rmcp::Json(a) = s.plain(); let rmcp::Json(b) = s.odd(p); }";
+    let part = package("3", &main).with("tests/shop.rs", test);
     migrate(&part).says("1 of 2");
+    assert_eq!(
+        part.read("tests/shop.rs"),
+        test.replacen("rmcp", "toolguide", 1)
+    );
     let new = part.read("src/main.rs");
     assert!(new.contains("fn plain(&self) -> toolguide::Json<Args> { toolguide::Json(made()) }"));
     assert!(new.contains("Args>) -> Json<Args> { Json(made()) }"));
@@ -259,4 +283,23 @@ fn a_workspace_gets_toolguide_where_it_has_rmcp() {
             .read("a/Cargo.toml")
             .ends_with("toolguide = { workspace = true }\n")
     );
+}
+
+#[test]
+fn comments_in_what_is_rewritten_stay() {
+    let main = edited(
+        "Parameters(args):",
+        "Parameters(/* a /* b */ */ args): // c\n",
+    )
+    .replace(
+        "\"Odd.\"",
+        "\"Odd.\", annotations(title = \"/* x\", /* d */ read_only_hint = true)",
+    )
+    .replace("\"Plain.\"", "\"Plain.\", annotations(/* e */)");
+    let folder = package("3", main);
+    migrate(&folder).says("2 of 2");
+    let new = folder.read("src/main.rs");
+    for comment in ["/* a /* b */ */", "// c\n", "/* d */", "/* e */", "/* x"] {
+        assert_eq!(new.matches(comment).count(), 1, "{comment} in {new}");
+    }
 }

@@ -3,6 +3,7 @@
 mod files;
 mod forms;
 mod served;
+mod sites;
 
 use crate::support::{Folder, Run};
 

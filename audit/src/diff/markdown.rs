@@ -49,8 +49,12 @@ impl Entry<'_> {
             false => format!("- {places} ({kind}): {message}\n"),
         };
         for (mark, sentence) in self.sentences() {
-            let side = if mark == '-' { "Was" } else { "Now" };
-            out += &format!("  - {side}: {}\n", markdown(&sentence));
+            let side = match mark {
+                '-' => "Was: ",
+                '+' => "Now: ",
+                _ => "",
+            };
+            out += &format!("  - {side}{}\n", markdown(&sentence));
         }
         if !self.members.is_empty() {
             let members: Vec<_> = self.members.iter().map(|m| markdown_code(m)).collect();

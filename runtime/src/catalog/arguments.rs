@@ -191,8 +191,8 @@ impl Signature {
             })
         });
         let values = values.collect();
-        if problems.is_empty() && self.has_fields_beside_a_map && !self.lenient {
-            decode::refuse_aliases(shape, arguments, read, problems);
+        if problems.is_empty() && self.has_map && trace.has_unlisted_fields {
+            decode::refuse_aliases(shape, arguments, (read, &trace), problems);
         }
         if problems.is_empty() && (self.has_untagged || !trace.is_clean()) {
             let were_typed = !self.lenient && self.given.is_none();

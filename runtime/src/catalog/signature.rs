@@ -25,8 +25,8 @@ pub struct Signature {
     /// The paths of the arguments that clients repeat as HTTP headers.
     pub(super) headers: Vec<Vec<String>>,
     pub(super) has_untagged: bool,
-    /// Whether some struct has a flattened map, which would let an alias through as a key.
-    pub(super) has_fields_beside_a_map: bool,
+    /// Whether it has a map. A flattened one would let an alias or a hidden field through as a key.
+    pub(super) has_map: bool,
 }
 
 pub(super) enum Plan {
@@ -69,7 +69,7 @@ impl Signature {
             headers: Vec::new(),
             has_untagged: shape
                 .any(&|part| matches!(&part.kind, Kind::Union(it) if it.is_untagged())),
-            has_fields_beside_a_map: root.has_fields_beside_a_map,
+            has_map: shape.any(&|part| matches!(&part.kind, Kind::Object(it) if it.is_open())),
             shape,
         };
         mistakes.is_empty().then_some(signature).ok_or(mistakes)
@@ -105,7 +105,6 @@ struct Root {
     record: Record,
     /// The docs of flattened parameters, which have no property to stand on.
     docs: Vec<Doc>,
-    has_fields_beside_a_map: bool,
 }
 
 impl Root {
@@ -121,9 +120,6 @@ impl Root {
         };
         let input = types.input(codec)?;
         let mut shape = input.shape;
-        self.has_fields_beside_a_map |= shape.any(
-            &|part| matches!(&part.kind, Kind::Object(it) if it.is_open() && !it.fields.is_empty()),
-        );
         let doc = Some(param.doc).filter(|doc| !doc.is_empty());
         if param.flatten {
             self.docs.extend(doc.map(|doc| Doc::plain(doc.into())));

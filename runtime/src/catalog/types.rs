@@ -4,6 +4,7 @@ use std::any::TypeId;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use crate::decode::{self, Node};
 use crate::schema::{Definitions, Generated, Shape};
 use crate::tool::parameter::Codec;
 
@@ -26,7 +27,12 @@ impl Types {
             return Ok(input.clone());
         }
         let optional = (codec.absent)().is_some();
-        let shape = Generated::input_shape(codec.schema, optional, &mut self.definitions)?.into();
+        let shape = Generated::input_shape(codec.schema, optional, &mut self.definitions)?;
+        // The author's own build finds these, so a release need not spend its start on them.
+        if cfg!(debug_assertions) {
+            decode::refuse_clashes(&shape, &|node: Node| node.read(codec.decode).err())?;
+        }
+        let shape = shape.into();
         let input = Input { shape, optional };
         self.inputs.insert((codec.id)(), input.clone());
         Ok(input)

@@ -106,7 +106,11 @@ fn number(numeric: &Numeric, sent: Option<&Value>) -> String {
         .float
         .filter(|_| got.as_ref().is_some_and(is_rounded));
     let below_min = |got: &Number| numeric.min.iter().any(|min| !min.admits(End::Min, got));
-    if got.is_some_and(|got| !scalar::in_capacity(&numeric, &got) && !below_min(&got))
+    // An integer just below the least `i64` arrives as a float that equals it.
+    let is_past = |got: &Number| {
+        !scalar::in_capacity(&numeric, got) || got.is_f64() && got.as_f64() == Some(i64::MIN as f64)
+    };
+    if got.is_some_and(|got| is_past(&got) && !below_min(&got))
         && let Some((min, max)) = numeric.capacity.take()
     {
         numeric.limit(End::Min, &min, false);

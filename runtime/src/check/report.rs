@@ -181,7 +181,24 @@ impl Place<'_> {
                 );
             }
             Problem::Breaks(rule) => {
-                return format!("must satisfy {}.", json::excerpt(&rule.source, 400));
+                return match rule.source["not"]
+                    .as_object()
+                    .filter(|not| not.len() == 1)
+                    .and_then(|not| not.get("const"))
+                {
+                    Some(value) => format!("must not be {}.", json::excerpt(value, 64)),
+                    None => format!("must satisfy {}.", json::excerpt(&rule.source, 400)),
+                };
+            }
+            Problem::Shadowed(variant) => {
+                let form = describe::expected(self.definitions, variant, None);
+                return format!(
+                    "the tool would take this for part of {form}, and drop it; send a value that \
+                     cannot be mistaken for that."
+                );
+            }
+            Problem::Mixed => {
+                return "belongs to another variant than the rest; send the names of one variant only.".into();
             }
             Problem::Unknown(record) => return self.unknown(record),
             Problem::Tag(union) => {

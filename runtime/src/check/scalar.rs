@@ -76,14 +76,16 @@ pub fn as_single(number: &Number) -> Option<Number> {
     (number.as_f64()? as f32).to_string().parse().ok()
 }
 
-/// Whether an `f32` holds `number` exactly, or at least prints it with the same digits.
+/// Whether an `f32` holds `number` exactly. Unless it is an integer, the same digits will do.
 fn survives_as_single(number: &Number) -> bool {
     let wide = number.as_f64().unwrap_or_default();
-    let is_exact = match number.as_i128() {
+    match number.as_i128() {
         Some(whole) => whole as f32 as i128 == whole,
-        None => f64::from(wide as f32) == wide,
-    };
-    is_exact || as_single(number).is_some_and(|single| single.as_f64() == Some(wide))
+        None => {
+            f64::from(wide as f32) == wide
+                || as_single(number).is_some_and(|single| single.as_f64() == Some(wide))
+        }
+    }
 }
 
 /// Whether a float keeps what was meant by `number`. A fraction may be rounded, as it would
@@ -92,9 +94,7 @@ pub fn is_held(numeric: &Numeric, number: &Number) -> bool {
     let wide = number.as_f64().unwrap_or_default();
     match numeric.float {
         None => true,
-        Some(Float::Double) => number
-            .as_i128()
-            .is_none_or(|whole| wide as i128 == whole || wide.to_string() == whole.to_string()),
+        Some(Float::Double) => number.as_i128().is_none_or(|whole| wide as i128 == whole),
         Some(Float::Single) if wide.fract() == 0.0 && wide.abs() <= u64::MAX as f64 => {
             survives_as_single(number)
         }

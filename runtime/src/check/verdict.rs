@@ -49,12 +49,17 @@ pub enum Finding<'s> {
 pub enum Problem<'s> {
     Expected(&'s Shape),
     Unknown(&'s Record),
+    /// A key of a later variant, which `serde` would drop by taking this one.
+    Shadowed(&'s Shape),
+    /// A key of another variant than the one that the other keys belong to.
+    Mixed,
     Tag(&'s Union),
     Repeated,
     Text(Unfit),
     Breaks(&'s Rule),
 }
 
+#[derive(Clone)]
 pub enum Step {
     Here,
     Key(String),
@@ -160,7 +165,37 @@ impl<'s> Tally<'s> {
     }
 }
 
-impl Finding<'_> {
+impl<'s> Finding<'s> {
+    /// This finding on `variant`, given that a later variant knows every key.
+    pub fn shadowed_by(&self, variant: &'s Shape) -> Self {
+        match self {
+            Self::Problem(Problem::Unknown(_) | Problem::Mixed) => {
+                Self::Problem(Problem::Shadowed(variant))
+            }
+            _ => self.map(|_, finding| finding.shadowed_by(variant)),
+        }
+    }
+
+    /// This finding on one variant of `union`, whose other variants may know its unknown keys.
+    pub fn among_variants(&self, union: &Shape) -> Self {
+        self.map(|step, finding| match (step, finding) {
+            (Step::Key(key), Self::Problem(Problem::Unknown(_))) if union.names(key) => {
+                Self::Problem(Problem::Mixed)
+            }
+            _ => finding.clone(),
+        })
+    }
+
+    fn map(&self, change: impl Fn(&Step, &Self) -> Self) -> Self {
+        let Self::Inside(findings) = self else {
+            return self.clone();
+        };
+        let changed = findings
+            .iter()
+            .map(|(step, it)| (step.clone(), change(step, it)));
+        Self::Inside(changed.collect())
+    }
+
     /// Applies every slip to the value that was checked.
     pub fn mend(&self, value: &mut Value) {
         match self {

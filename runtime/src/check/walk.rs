@@ -31,7 +31,7 @@ pub enum Mode {
 }
 
 pub struct Walker<'s> {
-    definitions: &'s Definitions,
+    pub(super) definitions: &'s Definitions,
     mode: Mode,
     /// Verdicts on recursive types. Without them each level of a union would double the work.
     known: HashMap<(*const Value, usize, Mode), Verdict<'s>>,
@@ -217,7 +217,10 @@ impl<'s> Walker<'s> {
         let mut seen = HashSet::new();
         for (index, item) in items.iter().enumerate() {
             let mut verdict = self.member(list.item(index), item);
-            if list.unique && verdict.is_exact() && !seen.insert(json::normal(item)) {
+            if list.unique
+                && verdict.is_exact()
+                && !seen.insert(self.identity(list.item(index), item))
+            {
                 verdict = Verdict::unseen(Problem::Repeated);
             }
             tally.add(|| Step::Index(index), verdict);
@@ -231,6 +234,39 @@ impl<'s> Walker<'s> {
             tally.add(|| Step::Here, verdict);
         }
         tally.finish(1)
+    }
+
+    /// What tells an item of a set from the others. A member that says what its absence would does not.
+    fn identity(&self, shape: &Shape, item: &Value) -> Value {
+        match (&self.definitions.resolve(shape).kind, item) {
+            _ if self.mode == Mode::Valid => json::normal(item),
+            (Kind::Union(union), _) => {
+                let tagged = union.tagged(item).map(|at| &union.variants[at]);
+                let variant = tagged.or(union.option_of());
+                variant.map_or_else(|| json::normal(item), |it| self.identity(it, item))
+            }
+            (Kind::Array(list), Value::Array(items)) => {
+                let items = items.iter().enumerate();
+                items
+                    .map(|(at, it)| self.identity(list.item(at), it))
+                    .collect()
+            }
+            (Kind::Object(record), Value::Object(members)) => {
+                let is_idle = |field: &Field, member: &Value| match &field.default {
+                    Some(default) => json::equal(default, member),
+                    None => field.is_option && member.is_null(),
+                };
+                let telling = members
+                    .iter()
+                    .filter_map(|(key, member)| match record.field(key) {
+                        Some(field) if is_idle(field, member) => None,
+                        Some(field) => Some((key, self.identity(&field.shape, member))),
+                        None => Some((key, member.clone())),
+                    });
+                json::normal(&telling.collect())
+            }
+            _ => json::normal(item),
+        }
     }
 
     fn object(&mut self, shape: &'s Shape, record: &'s Record, members: &Object) -> Verdict<'s> {

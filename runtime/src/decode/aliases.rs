@@ -3,11 +3,12 @@
 //! A value must not pass its bounds, or a hook, under such a name.
 
 use std::collections::{HashMap, HashSet};
-use std::mem;
+use std::{mem, ptr};
 
 use serde_json::Value;
 
 use super::Refusal;
+use super::complaint::Trace;
 use super::nulls::remove_members;
 use super::probe::{Probe, Prober, Read};
 use crate::check::{self, Address, Fit, Problems, Survey};
@@ -24,27 +25,56 @@ struct Unnamed<'s, 'v> {
     member: Address,
 }
 
-/// The field that each key of each struct is another name for, if it is one.
+impl<'s, 'v> Unnamed<'s, 'v> {
+    fn all(record: &'s Record, object: &'v Value) -> impl Iterator<Item = Self> {
+        let members = object.as_object().into_iter().flatten();
+        let others = members.filter(move |(key, _)| record.field(key).is_none());
+        others.map(move |(key, member)| Self {
+            record,
+            object,
+            key,
+            member: Address::of(member),
+        })
+    }
+}
+
+/// The field that reads each unnamed key of each struct, if one does.
 #[derive(Default)]
 pub struct Aliases(HashMap<*const Record, HashMap<String, Option<&'static str>>>);
 
-/// Refuses an alias that a flattened map let through as one of its own keys.
+/// Refuses an alias, or a field that the schema skips, that passed as the key of a flattened map.
 pub fn refuse_aliases(
     (definitions, shape): (&Definitions, &Shape),
     arguments: &Value,
-    read: Read,
+    (read, trace): (Read, &Trace),
     problems: &mut Problems,
 ) {
-    let (unnamed, _) = unknown_names(definitions, shape, arguments);
+    let mut unnamed = Vec::new();
+    Survey::new(definitions).each(shape, arguments, |part| {
+        if let Kind::Object(record) = &part.shape.kind
+            && record.is_open()
+        {
+            unnamed.extend(Unnamed::all(record, part.value));
+        }
+    });
     let (mut aliases, mut prober) = (Aliases::default(), Prober::new(arguments, read));
     aliases.learn(&unnamed, &mut prober);
+    let mut probed = HashSet::new();
     for it in &unnamed {
-        if let Some(name) = aliases
-            .field(it)
-            .filter(|name| it.record.field(name).is_some())
-        {
-            let text = format_args!("another name for `{name}`; send it as `{name}`.");
-            problems.add_at(arguments, it.member, None, text);
+        match aliases.taker(it) {
+            Some(name) if it.record.field(name).is_some() => {
+                let text = format_args!("another name for `{name}`; send it as `{name}`.");
+                problems.add_at(arguments, it.member, None, text);
+            }
+            // The field may be that of an untagged variant which fails anyway.
+            Some(_) if problems.is_empty() && probed.insert((ptr::from_ref(it.record), it.key)) => {
+                let outcome = prober.run(&Probe::Repeat(&[it.member].into()));
+                if outcome.is_some_and(|it| it.refusal.is_some() || it.trace.total > trace.total) {
+                    let text = "this name is reserved; leave it out.";
+                    problems.add_at(arguments, it.member, None, text);
+                }
+            }
+            _ => {}
         }
     }
     prober.finish(problems);
@@ -93,9 +123,10 @@ pub fn resolve_names(
         }
 
         if new_keys.is_empty() && replaced.is_empty() {
+            let advertised = of_any_variant(definitions, shape, arguments);
             let unknown = unnamed
                 .iter()
-                .filter(|it| is_dropped(it))
+                .filter(|it| is_dropped(it) && !advertised.contains(&it.member))
                 .map(|it| it.member)
                 .collect();
             let refusal = misread(&unknown, &mut prober);
@@ -120,18 +151,10 @@ fn unknown_names<'s, 'v>(
     let (mut unnamed, mut unlisted) = (Vec::new(), Vec::new());
     Survey::new(definitions).each(shape, arguments, |part| {
         match (&part.shape.kind, part.shape.allowed.as_deref(), part.value) {
-            (Kind::Object(record), _, Value::Object(members))
+            (Kind::Object(record), _, Value::Object(_))
                 if !record.fields.is_empty() || !record.is_open() =>
             {
-                let others = members
-                    .iter()
-                    .filter(|(key, _)| record.field(key).is_none());
-                unnamed.extend(others.map(|(key, member)| Unnamed {
-                    record,
-                    object: part.value,
-                    key,
-                    member: Address::of(member),
-                }));
+                unnamed.extend(Unnamed::all(record, part.value));
             }
             (_, Some(listed), Value::String(_)) if !listed.contains(part.value) => {
                 unlisted.push((listed, part.value));
@@ -140,6 +163,18 @@ fn unknown_names<'s, 'v>(
         }
     });
     (unnamed, unlisted)
+}
+
+/// The members whose key some variant of their enum names. They are not unknown.
+fn of_any_variant(definitions: &Definitions, shape: &Shape, arguments: &Value) -> HashSet<Address> {
+    let mut named = HashSet::new();
+    Survey::new(definitions).each(shape, arguments, |part| {
+        if let (Kind::Union(_), Value::Object(members)) = (&part.shape.kind, part.value) {
+            let known = members.iter().filter(|(key, _)| part.shape.names(key));
+            named.extend(known.map(|(_, member)| Address::of(member)));
+        }
+    });
+    named
 }
 
 fn is_dropped(it: &Unnamed) -> bool {
@@ -229,7 +264,12 @@ impl Aliases {
             && Survey::new(definitions).fit(variant, &renamed(value, &keys)) != Fit::Unreadable
     }
 
+    /// The field that the key is another name for.
     fn field(&self, it: &Unnamed) -> Option<&'static str> {
+        self.taker(it).filter(|name| *name != it.key)
+    }
+
+    fn taker(&self, it: &Unnamed) -> Option<&'static str> {
         *self.0.get(&(it.record as *const _))?.get(it.key)?
     }
 
@@ -256,10 +296,13 @@ impl Aliases {
         match unnamed {
             _ if duplicates.is_empty() => {}
             [it] => {
-                let mut others = duplicates.into_iter().filter(|name| *name != it.key);
+                let mut others = duplicates.iter().copied().filter(|name| *name != it.key);
                 let own = others.clone().find(|name| it.record.field(name).is_some());
                 let known = self.0.entry(it.record).or_default();
-                known.insert(it.key.to_owned(), own.or(others.next()));
+                known.insert(
+                    it.key.to_owned(),
+                    own.or(others.next()).or(duplicates.first().copied()),
+                );
             }
             _ => {
                 let (front, back) = unnamed.split_at(unnamed.len() / 2);

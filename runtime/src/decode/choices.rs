@@ -179,9 +179,25 @@ impl<'s, 'v> Choices<'s, 'v> {
 
     fn refuse_earlier(&self, choice: &Choice, taken: &Shape, problems: &mut Problems) {
         let form = check::expected(self.definitions, taken, Some(choice.value));
+        // The form of an array or an object leaves out the constraints on its parts.
+        let mut faults = Problems::default();
+        if choice.value.is_object()
+            || choice.value.is_array() && matches!(taken.kind, Kind::Array(_))
+        {
+            check::conform(
+                self.definitions,
+                taken,
+                &mut choice.value.clone(),
+                &mut faults,
+            );
+        }
+        let why = match faults.in_one_line().trim_end_matches('.') {
+            "" => "which it is not".to_owned(),
+            faults => format!("whose rules it breaks ({faults})"),
+        };
         let text = format_args!(
-            "the tool would take this for {form}, which it is not; send that, or a value that \
-             cannot be mistaken for it."
+            "the tool would take this for {form}, {why}; send that, or a value that cannot be \
+             mistaken for it."
         );
         problems.add_at(self.arguments, Address::of(choice.value), None, text);
     }

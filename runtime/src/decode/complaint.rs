@@ -45,6 +45,10 @@ pub struct Trace {
     pub(super) skipped: Option<Address>,
     /// Which variant the probed part was read as.
     pub(super) variant: Option<String>,
+    /// A name that two variants of one enum answer to.
+    pub(super) shared_name: Option<&'static str>,
+    /// Whether keys were read as names, or into a buffer, by something that did not list its fields.
+    pub has_unlisted_fields: bool,
     pub(super) mark: Option<Mark>,
     most: usize,
     muted: bool,

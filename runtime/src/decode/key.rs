@@ -3,9 +3,10 @@
 use serde::de::value::BorrowedStrDeserializer;
 use serde::de::{Deserializer, Visitor};
 
-use super::Refusal;
+use super::complaint::{Refusal, note};
 
-pub struct Key<'de>(pub &'de str);
+/// The key, and whether its reader has listed the names that it knows.
+pub struct Key<'de>(pub &'de str, pub bool);
 
 /// A key is read only in its one plain spelling, or `1` and `01` would overwrite each other.
 macro_rules! parsed {
@@ -23,7 +24,18 @@ impl<'de> Deserializer<'de> for Key<'de> {
     type Error = Refusal;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
+        if !self.1 {
+            note(&mut |trace| trace.has_unlisted_fields = true);
+        }
         visitor.visit_borrowed_str(self.0)
+    }
+
+    fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
+        visitor.visit_borrowed_str(self.0)
+    }
+
+    fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
+        self.deserialize_str(visitor)
     }
 
     parsed! {
@@ -73,7 +85,7 @@ impl<'de> Deserializer<'de> for Key<'de> {
     }
 
     serde::forward_to_deserialize_any! {
-        char str string bytes byte_buf unit unit_struct seq tuple tuple_struct map struct
+        char bytes byte_buf unit unit_struct seq tuple tuple_struct map struct
         identifier ignored_any
     }
 }

@@ -77,7 +77,7 @@ impl<'v> Losses<'v> {
                 if excess < Excess::FallsThrough && self.never_lost.contains(&field) {
                     continue;
                 }
-                match self.fate(member, prober) {
+                match self.fate((record, key, member), excess, prober) {
                     Some(Fate::NeverLost) => drop(self.never_lost.insert(field)),
                     Some(Fate::Kept) => {}
                     Some(Fate::Lost) => lost.push(text::quote(key)),
@@ -99,17 +99,34 @@ impl<'v> Losses<'v> {
 
     /// Repeating the member leaves all before it as it was. But a flattened enum reads only
     /// the first of two equal keys, so the member itself is spoiled as well.
-    fn fate(&self, member: &Value, prober: &mut Prober) -> Option<Fate> {
+    fn fate(
+        &self,
+        (record, key, member): (&Record, &str, &Value),
+        excess: Excess,
+        prober: &mut Prober,
+    ) -> Option<Fate> {
         let address = Address::of(member);
         let repeated = prober.run(&Probe::RepeatSpoiled(address))?;
-        if repeated.refusal.is_some() {
-            return Some(Fate::NeverLost);
-        } else if repeated.trace.total != self.baseline {
+        // What a failed `Option` leaves unread goes to a map beside it, which then complains.
+        let is_left_over = record.is_open()
+            && record.field(key).is_some()
+            && !repeated.trace.duplicates.contains(&key);
+        let is_noticed = repeated.refusal.is_some() || repeated.trace.total != self.baseline;
+        if is_noticed && repeated.refusal.is_none() && !is_left_over {
             return Some(Fate::Kept);
         }
         let spoiled = prober.run(&Probe::Replace(address, &SPOILED))?;
         Some(match spoiled.refusal {
+            Some(_) if is_left_over => Fate::Kept,
             Some(_) => Fate::NeverLost,
+            // Its key is read. Its value is not, if spoiling it only swaps one discarded error for another.
+            None if is_noticed => {
+                let is_swapped = spoiled.trace.total == self.baseline && spoiled.trace.spoiled > 0;
+                match is_swapped && excess > Excess::Mismatches {
+                    true => Fate::Lost,
+                    false => Fate::Kept,
+                }
+            }
             None if spoiled.trace.total > self.baseline => Fate::Kept,
             None => Fate::Lost,
         })

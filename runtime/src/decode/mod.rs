@@ -13,10 +13,11 @@
 //! | probe | Reading the value again with one change, to see what that does. |
 //! | spoil | To replace a part with bytes that no JSON type takes. |
 //!
-//! A call without complaints, untagged enums or a map beside fields is read once.
+//! A call without complaints, untagged enums or a map in a buffer is read once.
 
 mod aliases;
 mod choices;
+mod clashes;
 mod complaint;
 mod key;
 mod losses;
@@ -24,8 +25,10 @@ mod node;
 mod nulls;
 mod probe;
 mod region;
+mod spellings;
 
 pub use aliases::{refuse_aliases, resolve_names};
+pub use clashes::refuse_clashes;
 pub use complaint::{Refusal, set_muted};
 pub use node::Node;
 pub use nulls::remove_refused_nulls;

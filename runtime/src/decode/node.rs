@@ -3,6 +3,8 @@
 //!
 //! The generic functions are compiled once for each type that a tool takes, so they are thin.
 
+use std::any::type_name;
+use std::collections::HashSet;
 use std::fmt::Debug;
 use std::marker::PhantomData;
 use std::{iter, mem, ptr, slice};
@@ -17,6 +19,7 @@ use serde_json::{Value, map};
 use super::complaint::{Reading, Refusal, note};
 use super::key::Key;
 use super::probe::{Probe, SPOILED};
+use super::spellings::Spellings;
 use crate::check::Address;
 use crate::json::Object;
 
@@ -119,6 +122,7 @@ impl<'de> Node<'de> {
             Value::Number(number) => number.deserialize_any(visitor).map_err(Refusal::mismatch),
             Value::String(text) => visitor.visit_borrowed_str(text),
             Value::Array(items) => {
+                self.refuse_twins(type_name::<V::Value>())?;
                 let mut access = Items {
                     unread: items.iter(),
                     probe: self.probe,
@@ -130,7 +134,10 @@ impl<'de> Node<'de> {
                     false => result,
                 }
             }
-            Value::Object(members) => visitor.visit_map(self.members(members, fields)),
+            Value::Object(members) => {
+                self.refuse_twins(type_name::<V::Value>())?;
+                visitor.visit_map(self.members(members, fields))
+            }
         };
         // Nothing is lost with a `null`.
         if let Err(refusal) = &result
@@ -139,6 +146,19 @@ impl<'de> Node<'de> {
             note_escape(refusal);
         }
         result
+    }
+
+    /// Refuses two keys or items that the type called `collection` would hold as one.
+    fn refuse_twins(self, collection: &str) -> Result<(), Refusal> {
+        let twins = Spellings::of(collection).and_then(|it| it.twins(self.value));
+        twins.map_or(Ok(()), |twins| {
+            let [first, second] = twins.map(crate::text::quote);
+            let refusal = Refusal::custom(format_args!(
+                "{first} and {second} are the same; send only one of them"
+            ));
+            note_escape(&refusal);
+            Err(refusal)
+        })
     }
 
     /// The name of the variant that this is, and what that holds.
@@ -164,6 +184,17 @@ impl<'de> Node<'de> {
     fn note_variant(self, variant: &dyn Debug) {
         if matches!(self.probe, Probe::Replace(_, probed) if ptr::eq(*probed, self.value)) {
             note(&mut |trace| trace.variant = Some(format!("{variant:?}")));
+        }
+    }
+
+    fn note_shared_name(self, names: &'static [&'static str]) {
+        if matches!(self.probe, Probe::Names) {
+            let mut names_so_far = HashSet::new();
+            let shared = names
+                .iter()
+                .copied()
+                .find(|name| !names_so_far.insert(*name));
+            note(&mut |trace| trace.shared_name = trace.shared_name.or(shared));
         }
     }
 
@@ -228,9 +259,10 @@ impl<'de> Deserializer<'de> for Node<'de> {
     fn deserialize_enum<V: Visitor<'de>>(
         self,
         _: &'static str,
-        _: &'static [&'static str],
+        names: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Refusal> {
+        self.note_shared_name(names);
         let variant = self.variant(&visitor)?;
         let value = visitor.visit_enum(variant)?;
         self.note_variant(&mem::discriminant(&value));
@@ -317,7 +349,7 @@ impl<'de> MapAccess<'de> for Members<'de> {
         seed: S,
     ) -> Result<Option<S::Value>, Refusal> {
         match self.advance() {
-            Some((key, _)) => seed.deserialize(Key(key)).map(Some),
+            Some((key, _)) => seed.deserialize(Key(key, self.fields.is_some())).map(Some),
             None => Ok(None),
         }
     }
@@ -349,7 +381,7 @@ impl<'de> EnumAccess<'de> for Variant<'de> {
     type Variant = Self;
 
     fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self), Refusal> {
-        Ok((seed.deserialize(Key(self.0))?, self))
+        Ok((seed.deserialize(Key(self.0, true))?, self))
     }
 }
 

@@ -20,6 +20,8 @@ pub type Read<'a> = &'a dyn Fn(Node) -> Option<Refusal>;
 
 pub enum Probe<'a> {
     Nothing,
+    /// Changes nothing, and has the names of each enum compared.
+    Names,
     /// Leaves these members out.
     Hide(&'a HashSet<Address>),
     Replace(Address, &'a Value),

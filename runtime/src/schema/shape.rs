@@ -204,6 +204,14 @@ impl Shape {
         }
     }
 
+    /// Whether it, or one of its variants, has a field called `key`.
+    pub fn names(&self, key: &str) -> bool {
+        match &self.kind {
+            Kind::Union(union) => union.variants.iter().any(|variant| variant.names(key)),
+            kind => matches!(kind, Kind::Object(record) if record.field(key).is_some()),
+        }
+    }
+
     pub fn takes_null(&self) -> bool {
         match &self.kind {
             Kind::Union(union) => union.variants.iter().any(Self::takes_null),

@@ -342,7 +342,7 @@ async fn a_key_that_an_earlier_variant_would_drop_is_refused() {
     let shadowed = json!({ "twins": { "next": 1, "left": true, "extra": true } });
     assert_says(
         &refused("nested", shadowed).await,
-        &["`twins.extra`: unknown name"],
+        &["`twins.extra`: the tool would take this for"],
     );
 }
 

@@ -131,7 +131,7 @@ async fn no_key_is_dropped_in_silence() {
         (
             "traps",
             json!({ "sized": { "n": 10, "confirm": false } }),
-            "`sized.confirm`: unknown name",
+            "`sized.confirm`: the tool would take this for part of an object with `n`",
         ),
         (
             "loose",
@@ -158,7 +158,10 @@ async fn an_earlier_variant_cannot_swallow_a_key() {
         json!({ "event": { "id": 7, "tags": [1, 2, 3] } }),
         json!({ "event": { "id": 7, "marks": [6] } }),
     ] {
-        assert_says(&answer("choose", arguments).await, &[".id`: unknown name"]);
+        assert_says(
+            &answer("choose", arguments).await,
+            &[".id`: the tool would take this for"],
+        );
     }
     assert_says(
         &answer("choose", json!({ "target": { "days": "7" } })).await,

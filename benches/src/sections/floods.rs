@@ -18,7 +18,9 @@ use crate::table::{Table, number};
 /// The sockets that a case leaves open while the next call is tried.
 type Held = Result<Vec<TcpStream>>;
 
-const CASES: [(&str, fn(&Server) -> Held); 8] = [
+type Flood = fn(&Server) -> Held;
+
+const CASES: [(&str, Flood); 8] = [
     ("250 unread results of 4 MB", unread_results),
     ("60 uploads of 16 MB that stall", stalled_uploads),
     ("60 messages of 240,000 values at once", many_values),
